@@ -1,0 +1,1 @@
+"""Bernoulli arms, played one or k at a time."""

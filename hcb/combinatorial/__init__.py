@@ -1,0 +1,1 @@
+"""Triggered and multivariant combinatorial bandits."""

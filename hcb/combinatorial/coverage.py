@@ -1,0 +1,7 @@
+"""The coverage problem."""
+
+from hcb.problem import Problem
+
+
+class Coverage(Problem):
+    kind = "coverage"

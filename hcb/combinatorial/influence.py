@@ -1,0 +1,7 @@
+"""The influence problem."""
+
+from hcb.problem import Problem
+
+
+class Influence(Problem):
+    kind = "influence"

@@ -1,0 +1,1 @@
+"""Linear rewards and costs: plain, hierarchical and scalable actions."""

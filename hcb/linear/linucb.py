@@ -1,0 +1,43 @@
+"""LinUCB as libraries ship it: play the row with the largest estimate + alpha w, for a constant alpha."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hcb.arrays import Floats, argmax
+from hcb.compiler import compiled
+from hcb.linear.problem import Rows, linear_interface
+from hcb.linear.ridge import Ridges, new_ridges, observe, predict
+from hcb.online import LOWER, UPPER, Online
+from hcb.spec import Spec
+
+
+@compiled
+def fill_intervals(
+    ridges: Ridges, r: int, radius: float, features: Floats, lower: Floats, upper: Floats
+) -> None:
+    """estimate -+ radius w for each row of features, under regression r."""
+    for row in range(len(features)):
+        estimate, width = predict(ridges, r, features[row])
+        lower[row], upper[row] = estimate - radius * width, estimate + radius * width
+
+
+@compiled
+class LinUcb(NamedTuple):
+    ridges: Ridges
+    alpha: float
+
+    def bounds(self, rows: Rows) -> Floats:
+        fill_intervals(self.ridges, 0, self.alpha, rows.features, rows.table[LOWER], rows.table[UPPER])
+        return rows.table
+
+    def select(self, rows: Rows) -> int:
+        return argmax(self.bounds(rows)[UPPER])
+
+    def update(self, rows: Rows, row: int, reward: float) -> None:
+        observe(self.ridges, 0, rows.features[row], reward)
+
+
+def linucb(spec: Spec, rng: np.random.Generator) -> Online:
+    kernel = LinUcb(new_ridges(1, spec.dim, spec.ridge), spec.alpha)
+    return Online(kernel, spec, linear_interface(spec.dim), exposes=2)

@@ -1,0 +1,54 @@
+"""Uniformly random rows and leaves: the control that a regret bound must be able to reject."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hcb.arrays import Floats
+from hcb.compiler import compiled
+from hcb.linear.problem import Rows, linear_interface
+from hcb.linear.tree import Offer, tree_interface
+from hcb.online import Online
+from hcb.spec import Spec
+from hcb.stream import Stream, below, new_stream
+
+
+@compiled
+class RandomRow(NamedTuple):
+    stream: Stream
+
+    def select(self, rows: Rows) -> int:
+        return below(self.stream, len(rows.features))
+
+    def bounds(self, rows: Rows) -> Floats:
+        return rows.table
+
+    def update(self, context: Any, action: Any, feedback: Any) -> None:
+        pass
+
+
+@compiled
+class RandomLeaf(NamedTuple):
+    stream: Stream
+    depth: int
+
+    def select(self, tree: Offer) -> int:
+        while True:
+            node = below(self.stream, len(tree.levels))
+            if tree.levels[node] == self.depth:
+                return node
+
+    def bounds(self, tree: Offer) -> Floats:
+        return tree.table
+
+    def update(self, context: Any, action: Any, feedback: Any) -> None:
+        pass
+
+
+def random_row(spec: Spec, rng: np.random.Generator) -> Online:
+    return Online(RandomRow(new_stream(rng)), spec, linear_interface(spec.dim), exposes=0)
+
+
+def random_leaf(spec: Spec, rng: np.random.Generator) -> Online:
+    depth = len(spec.thresholds)
+    return Online(RandomLeaf(new_stream(rng), depth), spec, tree_interface(spec.dim, depth), exposes=0)

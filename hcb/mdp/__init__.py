@@ -1,0 +1,1 @@
+"""Episodic and discounted Markov decision processes."""

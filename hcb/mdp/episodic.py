@@ -1,0 +1,7 @@
+"""Episodic MDPs."""
+
+from hcb.problem import Problem
+
+
+class Episodic(Problem):
+    kind = "episodic"

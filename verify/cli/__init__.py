@@ -1,0 +1,27 @@
+"""The `hcb` command. Each subcommand is a module here, with `main(arguments)` that returns the exit code."""
+
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from verify.cli.parser import build_parser
+from verify.errors import UsageError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # Workers are the parallelism. Threads within each would only fight over the same cores.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        arguments = build_parser().parse_args(argv)
+        return int(importlib.import_module(f"verify.cli.{arguments.command}").main(arguments))
+    except UsageError as error:
+        print(f"hcb: {' '.join(str(error).split())}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("hcb: interrupted", file=sys.stderr)
+        return 130
+    except BrokenPipeError:  # As after `hcb list | head`. Python would complain again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

@@ -1,0 +1,5 @@
+"""Bad usage. This file imports nothing, so that the command line can refuse at once."""
+
+
+class UsageError(ValueError):
+    """An argument, claim or file is not usable. The message names the cause."""

@@ -16,7 +16,7 @@ MAX_MAGNITUDE = 1e100  # Squares and sums of such numbers stay finite.
 
 
 def reals(key: str, given: Any, *axes: int, low: float = -math.inf, high: float = math.inf) -> Floats:
-    """A read-only, non-empty array of finite numbers in [low, high], with one of the given numbers of axes."""
+    """A read-only, non-empty array of finite numbers in [low, high], whose ndim is one of `axes`."""
     if not (isinstance(given, np.ndarray) and given.dtype.kind in "fiu"):
         _shape(key, given, max(axes))
     elif given.size > MAX_ENTRIES:
@@ -89,7 +89,7 @@ def require_size(key: str, size: int, wanted: int, why: str) -> None:
 def _shape(key: str, given: Any, depth: int) -> tuple[int, ...]:
     if isinstance(given, np.ndarray):
         if given.dtype.kind in "fiu":
-            return given.shape
+            return tuple(given.shape)
         given = given.tolist()
     if isinstance(given, list | tuple | range):
         if depth == 0:

@@ -12,7 +12,11 @@ from hcb.spec import Spec, same_sizes
 
 # The rows of a kernel's `bounds`. A kernel has the first one, two or four.
 UPPER, LOWER, COST_LOWER, COST_UPPER = range(4)
-BOUNDS = {"upper_bounds": UPPER, "lower_bounds": LOWER, "cost_bounds": slice(COST_LOWER, COST_UPPER + 1)}
+BOUNDS: dict[str, Any] = {
+    "upper_bounds": UPPER,
+    "lower_bounds": LOWER,
+    "cost_bounds": slice(COST_LOWER, COST_UPPER + 1),
+}
 
 
 class Learner(Protocol):

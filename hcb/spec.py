@@ -72,4 +72,4 @@ def build_spec(known: Mapping[str, Any], rounds: int, settings: Mapping[str, Any
 def same_sizes(a: Spec, b: Spec) -> bool:
     """Whether two specs describe the same problem, however they tune the learner."""
     described = (key for key in vars(b) if key not in _TUNABLE and key != "rounds")
-    return a is b or all(np.array_equal(getattr(a, key, None), getattr(b, key)) for key in described)
+    return a is b or all(np.array_equal(getattr(a, key, ()), getattr(b, key)) for key in described)

@@ -7,6 +7,7 @@ to MDPs or to coverage is in the oracle.
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from hcb.arrays import Floats
 from hcb.compiler import compiled
@@ -38,17 +39,45 @@ def new_estimates(arms: int, dim: int) -> Estimates:
     return Estimates(np.zeros(arms), np.zeros((arms, dim)), np.zeros((arms, dim)))
 
 
+@compiled
+class SparseEstimates(NamedTuple):
+    """The same for one-hot outcomes, of which an arm shows few: only its non-zero coordinates are held.
+
+    For j below `sizes[arm]`, the mean at `coordinates[j, arm]` is `sums[j, arm] / counts[arm]`. With j
+    first, the rows that no arm needs are never touched, and so take no memory.
+    """
+
+    counts: Floats  # (arms,)
+    sizes: NDArray[np.uint32]  # (arms,). Unsigned indices spare compiled code a test for wrapping.
+    coordinates: NDArray[np.uint32]  # (dim, arms)
+    sums: Floats  # (dim, arms)
+
+    def observe(self, arm: int, coordinate: int) -> None:
+        j = 0
+        while j < self.sizes[arm] and self.coordinates[j, arm] != coordinate:
+            j += 1
+        if j == self.sizes[arm]:
+            self.sizes[arm], self.coordinates[j, arm] = j + 1, coordinate
+        self.sums[j, arm] += 1
+        self.counts[arm] += 1
+
+
+def new_sparse_estimates(arms: int, dim: int) -> SparseEstimates:
+    sizes, coordinates = np.zeros(arms, np.uint32), np.zeros((dim, arms), np.uint32)
+    return SparseEstimates(np.zeros(arms), sizes, coordinates, np.zeros((dim, arms)))
+
+
 class JointOracle(Protocol):
-    def solve(self, estimates: Estimates, context: Any, /) -> tuple[Any, Floats]:
+    def solve(self, estimates: Any, context: Any, /) -> tuple[Any, Floats]:
         """An action that is best under the best parameters in the confidence region, and its bounds."""
 
-    def trigger(self, estimates: Estimates, action: Any, feedback: Any, /) -> None:
+    def trigger(self, estimates: Any, action: Any, feedback: Any, /) -> None:
         """Hand `estimates` the outcome of each arm that the action triggered."""
 
 
 @compiled
 class CucbMt(NamedTuple):
-    estimates: Estimates
+    estimates: Estimates | SparseEstimates
     oracle: JointOracle
 
     def select(self, context: Any) -> Any:

@@ -9,6 +9,7 @@ from hcb.combinatorial.cascade import Cascade
 from hcb.combinatorial.coverage import Coverage
 from hcb.combinatorial.influence import Influence
 from hcb.errors import InputError, LearnerError
+from hcb.files import load_problem
 from hcb.linear.hierarchical import Hierarchical
 from hcb.linear.problem import Linear
 from hcb.linear.scalable_problem import Scalable
@@ -36,6 +37,7 @@ __all__ = [
     "Spec",
     "Tree",
     "algorithm",
+    "load_problem",
     "make_problem",
     "simulate",
 ]

@@ -39,8 +39,10 @@ def load_problem(source: str | os.PathLike[str], *, steps: int | None = None) ->
         places = _find_keys(text)
         keys = _parse_toml(text) if path.suffix.lower() == ".toml" else _parse_json(text)
         if steps is not None:
+            if keys.get("kind", "episodic") != "episodic":
+                raise InputError(f"cannot set steps: the problem's kind is {keys['kind']}, not episodic")
             keys["steps"] = steps
-            places.pop("steps", None)
+            places.pop("steps", None)  # A fault in this value is not the file's.
         return make_problem(keys)
     except ValueError as error:  # InputError, and both parsers' errors.
         key = _SUBJECT.findall(str(error))[0]

@@ -1,7 +1,6 @@
 """A Gymnasium toy-text environment as an episodic problem."""
 
 import hashlib
-import re
 import warnings
 from dataclasses import dataclass
 from typing import Any
@@ -54,21 +53,22 @@ def load_environment(name: str, steps: int | None) -> Environment:
         with warnings.catch_warnings(action="ignore"):  # Gymnasium warns of an old id, and then raises.
             env = gymnasium.make(name)
     except Exception as error:  # Making an environment runs its own code, which may raise anything.
-        cause = re.sub(r"\s+", " ", str(error))
-        raise InputError(f"cannot make gym:{name}: {cause}") from error
+        raise InputError(f"cannot make gym:{name}: {error}") from error
     with env:
-        table, start = (getattr(env.unwrapped, key, None) for key in ("P", "initial_state_distrib"))
-        if table is None or start is None:
+        game: Any = env.unwrapped
+        if not (hasattr(game, "P") and hasattr(game, "initial_state_distrib")):
             raise InputError(
                 f"gym:{name} has no transition table (P and initial_state_distrib), "
                 "as FrozenLake, CliffWalking and Taxi have"
             )
-        if getattr(env.unwrapped, "fickle_passenger", False):
+        if getattr(game, "fickle_passenger", False):
             raise InputError(f"gym:{name} has a fickle passenger, whom its transition table leaves out")
-        if steps is None:
-            steps = (env.spec and env.spec.max_episode_steps) or DEFAULT_STEPS
+    if steps is None:
+        steps = getattr(env.spec, "max_episode_steps", None) or DEFAULT_STEPS
     try:
-        return Environment(steps, np.append(start, 0), *_read_table(table), f"gym:{name}")
+        return Environment(
+            steps, np.append(game.initial_state_distrib, 0), *_read_table(game.P), f"gym:{name}"
+        )
     except InputError as error:
         raise InputError(f"gym:{name}: {error}") from None
     except (LookupError, TypeError, ValueError) as error:

@@ -147,7 +147,9 @@ def loads_or_is_refused(load, name, content):
 
 
 scalars = st.none() | st.booleans() | st.integers(-2, 5) | st.floats() | st.text(max_size=3)
-values = st.recursive(scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.just("a"), inner))
+values = st.recursive(
+    scalars, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.just("a"), inner)
+)
 
 
 @pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)

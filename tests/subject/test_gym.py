@@ -39,7 +39,9 @@ class Fixed:
         pass
 
 
-@pytest.mark.parametrize("name", ["FrozenLake", "FrozenLake8x8", "CliffWalking", "CliffWalkingSlippery", "Taxi"])
+@pytest.mark.parametrize(
+    "name", ["FrozenLake", "FrozenLake8x8", "CliffWalking", "CliffWalkingSlippery", "Taxi"]
+)
 @pytest.mark.parametrize("steps", [1, 13, 25])
 def test_the_optimal_value_is_that_of_an_independent_planner(name, steps):
     problem = hcb.load_problem(f"gym:{current(name)}", steps=steps)
@@ -101,7 +103,11 @@ def test_an_unusable_environment_is_refused(name, message):
 
 @pytest.mark.parametrize(
     ("outcomes", "message"),
-    [([(1, 0)], "must list"), ([(1, -1, 0, False)], "leads to state -1"), ([(0.5, 0, 0, False)], "must be 1")],
+    [
+        ([(1, 0)], "must list"),
+        ([(1, -1, 0, False)], "leads to state -1"),
+        ([(0.5, 0, 0, False)], "must be 1"),
+    ],
 )
 def test_a_malformed_table_is_refused(outcomes, message, monkeypatch):
     env = gymnasium.make("FrozenLake-v1")

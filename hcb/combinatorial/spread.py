@@ -31,7 +31,7 @@ class Digraph(NamedTuple):
 def new_digraph(edges: Ints, nodes: int) -> Digraph:
     order = np.argsort(edges[:, 0], kind="stable")
     starts = edges[order, 0].searchsorted(np.arange(nodes + 1))
-    scratch = (np.zeros(size, np.int64) for size in (nodes, nodes, len(edges)))
+    scratch = (np.zeros(size, np.int64) for size in (nodes + 1, nodes, len(edges)))
     return Digraph(order, starts, edges[:, 1].copy(), *scratch)
 
 
@@ -48,10 +48,11 @@ def walk(graph: Digraph, probabilities: Floats, count: int, stream: Stream) -> i
         node, done = graph.queue[done], done + 1
         for place in range(graph.starts[node], graph.starts[node + 1]):
             edge = graph.order[place]
-            graph.outcomes[edge] = uniform(stream) < probabilities[edge]
-            if graph.outcomes[edge] and not graph.active[graph.heads[edge]]:
-                graph.active[graph.heads[edge]] = 1
-                graph.queue[count], count = graph.heads[edge], count + 1
+            head, live = graph.heads[edge], int(uniform(stream) < probabilities[edge])
+            # Without a branch, which a random edge would defeat: the head stays queued only if it is new.
+            graph.outcomes[edge], graph.queue[count] = live, head
+            count += live > graph.active[head]
+            graph.active[head] |= live
     for i in range(count):
         graph.active[graph.queue[i]] = 0
     return count

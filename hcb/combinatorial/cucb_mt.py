@@ -4,6 +4,7 @@ It keeps a count N and a mean vector per arm, and hands both to a joint oracle. 
 to MDPs or to coverage is in the oracle.
 """
 
+import math
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -48,6 +49,7 @@ class SparseEstimates(NamedTuple):
     """
 
     counts: Floats  # (arms,)
+    widths: Floats  # (arms,): 1 / sqrt(N), zero while unseen
     sizes: NDArray[np.uint32]  # (arms,). Unsigned indices spare compiled code a test for wrapping.
     coordinates: NDArray[np.uint32]  # (dim, arms)
     sums: Floats  # (dim, arms)
@@ -60,11 +62,12 @@ class SparseEstimates(NamedTuple):
             self.sizes[arm], self.coordinates[j, arm] = j + 1, coordinate
         self.sums[j, arm] += 1
         self.counts[arm] += 1
+        self.widths[arm] = 1 / math.sqrt(self.counts[arm])
 
 
 def new_sparse_estimates(arms: int, dim: int) -> SparseEstimates:
     sizes, coordinates = np.zeros(arms, np.uint32), np.zeros((dim, arms), np.uint32)
-    return SparseEstimates(np.zeros(arms), sizes, coordinates, np.zeros((dim, arms)))
+    return SparseEstimates(np.zeros(arms), np.zeros(arms), sizes, coordinates, np.zeros((dim, arms)))
 
 
 class JointOracle(Protocol):

@@ -149,4 +149,5 @@ class Episodic(Problem):
     def _world(self) -> EpisodicWorld:
         stride = self.states * self.actions if self.transitions.ndim == 4 else 0
         visited, reached = np.zeros(self.steps + 1, np.int64), np.zeros((self.steps + 1, self.states))
-        return EpisodicWorld(*self._tables, stride, visited, reached)
+        judged, losses = np.zeros(self._scores(), np.int64), np.full(self.states, np.nan)
+        return EpisodicWorld(*self._tables, stride, visited, reached, judged, losses)

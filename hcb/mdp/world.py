@@ -1,5 +1,6 @@
 """An episodic MDP in compiled form, and what passes between it and a learner."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -48,6 +49,8 @@ class EpisodicWorld(NamedTuple):
     stride: int  # Rows of transitions per step, or 0 if all steps share them.
     visited: Ints
     reached: Floats  # (steps + 1, states)
+    judged: Ints  # The last policy, and its regret from each start: NaN until it is needed.
+    losses: Floats
 
     def context(self, t: int, stream: Stream) -> int:
         return draw(self.start, 0, stream)
@@ -64,7 +67,11 @@ class EpisodicWorld(NamedTuple):
         return self.visited
 
     def regret(self, start: int, policy: Ints, violation: Floats) -> float:
-        return expected_gaps(self, start, policy)
+        if overwrite(self.judged, policy):
+            self.losses.fill(math.nan)
+        if math.isnan(self.losses[start]):
+            self.losses[start] = expected_gaps(self, start, policy)
+        return self.losses[start]  # type: ignore[no-any-return]
 
 
 @compiled
@@ -82,6 +89,16 @@ def all_below(policy: Ints, actions: int) -> bool:
     for action in policy.flat:
         fine &= bool(0 <= action < actions)
     return fine
+
+
+@compiled
+def overwrite(old: Ints, new: Ints) -> bool:
+    """Copy `new` over `old`, and say whether they differed."""
+    changes = np.int64(0)
+    for i in range(new.size):
+        changes |= old.flat[i] ^ new.flat[i]
+        old.flat[i] = new.flat[i]
+    return bool(changes)
 
 
 @compiled

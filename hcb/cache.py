@@ -23,7 +23,9 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
-_COMPILER = Path(__file__).with_name("compiler.py").read_bytes()
+_COMPILER = b"".join(
+    Path(__file__).with_name(name).read_bytes() for name in ("backend.py", "compiler.py", "lanes.py")
+)
 
 
 def cache_folder() -> Path:
@@ -38,7 +40,6 @@ class CodeCache(NullCache):  # type: ignore[misc]
         self.function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
         path = self._path(signature, context.codegen())
         if path is None:
             return None

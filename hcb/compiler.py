@@ -1,6 +1,6 @@
 """`compiled`: one source that runs from Python and inside the compiled loop.
 
-This file and `cache.py` hold every use of numba's private API.
+This file, `backend.py`, `cache.py` and `lanes.py` hold every use of numba's private API.
 
 Compiled code runs without reference counting, which would cost more than a UCB round does. So it
 cannot allocate: all arrays, scratch space included, are made in Python and handed in.
@@ -13,16 +13,16 @@ from types import FunctionType
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.compiler import Compiler
-from numba.core.compiler_machinery import register_pass
-from numba.core.typed_passes import NopythonTypeInference
+from numba.core.registry import CPUDispatcher
 from numba.extending import overload_method
 
+from hcb.backend import PartCompiler, VectorisedPartCompiler, WholeCompiler
 from hcb.cache import CodeCache
 
 T = TypeVar("T", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_PART_OPTIONS = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
 _classes: set[type] = set()
 _class_names: Counter[str] = Counter()
 _arities: dict[str, int] = {}
@@ -35,9 +35,7 @@ def compiled(target: T) -> T:
     into its arguments. A method is interpreted when Python calls it, and may return an array.
     """
     if not isinstance(target, type):
-        dispatcher = numba.njit(target, **_OPTIONS)
-        dispatcher._cache = CodeCache(target)
-        return cast(T, dispatcher)
+        return cast(T, _Function(target, PartCompiler))
     # numba tells NamedTuples apart by name and fields alone: an edited copy would run the original.
     _class_names[target.__name__] += 1
     target.__name__ += f"_{_class_names[target.__name__]}"
@@ -51,37 +49,38 @@ def compiled(target: T) -> T:
     return cast(T, target)
 
 
+def vectorised(function: T) -> T:
+    """As `compiled`, for a function whose loop is long and has independent turns."""
+    return cast(T, _Function(function, VectorisedPartCompiler))
+
+
+class _Part(CPUDispatcher):  # type: ignore[misc]
+    def get_call_template(self, arguments: Any, keywords: Any) -> Any:
+        """Compile once for all integers, not once for each constant."""
+        return super().get_call_template([numba.types.unliteral(kind) for kind in arguments], keywords)
+
+
+class _Function(CPUDispatcher):  # type: ignore[misc]
+    """Python calls this, and compiled code inlines its `part`."""
+
+    def __init__(self, function: Callable[..., Any], compiler: type) -> None:
+        super().__init__(function, targetoptions={**_OPTIONS, "nopython": True}, pipeline_class=WholeCompiler)
+        self._cache = CodeCache(function)
+        self.part = _Part(
+            function, targetoptions={**_PART_OPTIONS, "nopython": True}, pipeline_class=compiler
+        )
+
+    @property
+    def _numba_type_(self) -> Any:
+        return self.part._numba_type_
+
+
 def _register(name: str, first: FunctionType) -> None:
     _arities[name] = first.__code__.co_argcount
-    options = {**_OPTIONS, "pipeline_class": _MethodCompiler, "forceinline": True}
+    options = {**_PART_OPTIONS, "pipeline_class": PartCompiler}
 
     def implementation(self: Any, *arguments: Any) -> Any:
         return getattr(self.instance_class, name, None) if self.instance_class in _classes else None
 
     vars(implementation)["__signature__"] = inspect.signature(first)
     overload_method(numba.types.BaseNamedTuple, name, strict=False, jit_options=options)(implementation)
-
-
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _AllowArrayResults(NopythonTypeInference):  # type: ignore[misc]
-    """Lets a method return an array. That is safe: its caller is compiled, and nothing is ever freed."""
-
-    _name = "hcb_allow_array_results"
-
-    def run_pass(self, state: Any) -> Any:
-        context, state.targetctx = state.targetctx, state.targetctx.subtarget(enable_nrt=True)
-        try:
-            return super().run_pass(state)
-        finally:
-            state.targetctx = context
-
-
-class _MethodCompiler(Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> Any:
-        (pipeline,) = super().define_pipelines()
-        pipeline.passes = [
-            (_AllowArrayResults if step is NopythonTypeInference else step, description)
-            for step, description in pipeline.passes
-        ]
-        pipeline.finalize()
-        return [pipeline]

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hcb.arrays import Floats
-from hcb.compiler import compiled
+from hcb.compiler import compiled, vectorised
 
 Stream = NDArray[np.uint64]
 _STEP = np.uint64(0x9E3779B97F4A7C15)
@@ -20,26 +20,27 @@ def new_stream(rng: np.random.Generator) -> Stream:
 
 
 @compiled
-def _mix(z: np.uint64) -> float:
+def _mix(z: np.uint64) -> np.uint64:
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return float(np.int64((z ^ (z >> np.uint64(31))) >> np.uint64(11))) * 2.0**-53
+    return z ^ (z >> np.uint64(31))
 
 
 @compiled
 def uniform(stream: Stream) -> float:
     """A draw from [0, 1)."""
     stream[0] += _STEP
-    return _mix(stream[0])
+    return np.int64(_mix(stream[0]) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
 
 
-@compiled
+@vectorised
 def fill_uniform(stream: Stream, out: Floats, half_width: float) -> None:
-    """Fill `out` with draws from [-half_width, half_width)."""
-    counter = stream[0]
-    for i in range(len(out)):
+    """Fill `out` with draws from [-half_width, half_width), of 32 bits each: two to a step."""
+    counter, unit, back = stream[0], half_width * 2.0**-31, out[len(out) // 2 :]
+    for i in range(len(back)):
         counter += _STEP
-        out[i] = (2 * _mix(counter) - 1) * half_width
+        bits = np.int64(_mix(counter))
+        out[i], back[i] = unit * (bits >> 32), unit * (bits << 32 >> 32)
     stream[0] = counter
 
 
@@ -49,11 +50,34 @@ def below(stream: Stream, limit: int) -> int:
     return int(uniform(stream) * limit)
 
 
+def _ziggurat(layers: int, tail: float) -> Floats:
+    """The right edges of layers of equal area that cover exp(-x^2 / 2). The lowest holds the tail too."""
+    height = math.exp(-(tail**2) / 2)
+    area = tail * height + math.sqrt(math.pi / 2) * math.erfc(tail / math.sqrt(2))
+    edges = [area / height, tail]
+    while len(edges) < layers:
+        height += area / edges[-1]
+        edges.append(math.sqrt(-2 * math.log(height)))
+    return np.array([*edges, 0.0])
+
+
+_LAYERS, _TAIL = 256, 3.6541528853610088  # With this tail, the top layer has the same area as the others.
+_EDGES = _ziggurat(_LAYERS, _TAIL)
+_HEIGHTS = np.exp(-(_EDGES**2) / 2)
+
+
 @compiled
 def normal(stream: Stream) -> float:
-    """A standard normal draw, by Marsaglia's polar method."""
+    """A standard normal draw, by Marsaglia and Tsang's ziggurat."""
     while True:
-        x, y = 2 * uniform(stream) - 1, 2 * uniform(stream) - 1
-        square = x * x + y * y
-        if 0 < square < 1:
-            return x * math.sqrt(-2 * math.log(square) / square)
+        place = uniform(stream) * _LAYERS
+        layer = int(place)
+        x: float = (2 * (place - layer) - 1) * _EDGES[layer]
+        if abs(x) < _EDGES[layer + 1]:  # 98.5% of draws end here.
+            return x
+        while layer == 0:
+            beyond = -math.log(1 - uniform(stream)) / _TAIL
+            if -2 * math.log(1 - uniform(stream)) > beyond * beyond:
+                return math.copysign(_TAIL + beyond, x)
+        if _HEIGHTS[layer] + uniform(stream) * (_HEIGHTS[layer + 1] - _HEIGHTS[layer]) < math.exp(-x * x / 2):
+            return x

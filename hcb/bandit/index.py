@@ -40,11 +40,15 @@ def new_tally(arms: int) -> Tally:
 
 
 @compiled
+def index_of(tally: Tally, arm: int, level: float) -> float:
+    """mean + sqrt(level / N)."""
+    return tally.means[arm] + math.sqrt(level) * tally.spreads[arm]  # type: ignore[no-any-return]
+
+
+@compiled
 def fill_indices(tally: Tally, level: float, out: Floats) -> None:
-    """mean + sqrt(level / N) for each arm."""
-    root = math.sqrt(level)
     for arm in range(len(out)):
-        out[arm] = tally.means[arm] + root * tally.spreads[arm]
+        out[arm] = index_of(tally, arm, level)
 
 
 @compiled
@@ -63,6 +67,19 @@ def take_top(scores: Floats, chosen: Ints) -> None:
 
 
 @compiled
+def still_top(tally: Tally, level: float, chosen: Ints) -> bool:
+    """Whether `chosen` is the top, in order and with no tie. It mostly is, and that is quick to see."""
+    last, reaching = math.inf, 0
+    for i in range(len(chosen)):
+        before, last = last, index_of(tally, chosen[i], level)
+        if last >= before:
+            return False
+    for arm in range(len(tally.means)):
+        reaching += index_of(tally, arm, level) >= last
+    return reaching == len(chosen)
+
+
+@compiled
 class IndexLearner(NamedTuple):
     tally: Tally
     fixed: float  # The level under the root is fixed + growing * log t.
@@ -71,17 +88,19 @@ class IndexLearner(NamedTuple):
     table: Floats
     chosen: Ints
 
-    def indices(self) -> Floats:
-        level = self.fixed + (self.growing * math.log(max(self.seen[0], 1.0)) if self.growing else 0.0)
-        fill_indices(self.tally, level, self.table[UPPER])
-        return self.table[UPPER]  # type: ignore[no-any-return]
+    def level_now(self) -> float:
+        return self.fixed + (self.growing * math.log(max(self.seen[0], 1.0)) if self.growing else 0.0)
 
     def bounds(self, context: None) -> Floats:
-        mirror_indices(self.tally, self.indices(), self.table[LOWER])
+        fill_indices(self.tally, self.level_now(), self.table[UPPER])
+        mirror_indices(self.tally, self.table[UPPER], self.table[LOWER])
         return self.table
 
     def select(self, context: None) -> Ints:
-        take_top(self.indices(), self.chosen)
+        level = self.level_now()
+        if not still_top(self.tally, level, self.chosen):
+            fill_indices(self.tally, level, self.table[UPPER])
+            take_top(self.table[UPPER], self.chosen)
         return self.chosen
 
     def update(self, context: None, arms: Ints, rewards: Floats) -> None:

@@ -14,6 +14,7 @@ import numpy as np
 
 from hcb.arrays import Floats
 from hcb.compiler import compiled
+from hcb.lanes import LANES, put
 from hcb.linear.ridge import Ridges, new_ridges, observe, predict
 from hcb.linear.tree import ROOT, Offer
 from hcb.online import COST_LOWER, COST_UPPER, LOWER, UPPER
@@ -23,14 +24,21 @@ from hcb.spec import Spec
 @compiled
 def fill_bounds(ridges: Ridges, beta: float, tree: Offer) -> None:
     """Each node's reward interval, and its cost interval at its own level."""
-    for node in range(len(tree.parents)):
-        reward, width = predict(ridges, 0, tree.features[node])
-        tree.table[LOWER, node], tree.table[UPPER, node] = reward - beta * width, reward + beta * width
-        cost, width = predict(ridges, tree.levels[node], tree.features[node])
-        tree.table[COST_LOWER, node], tree.table[COST_UPPER, node] = cost - beta * width, cost + beta * width
-    for node in range(len(tree.parents), tree.table.shape[1]):
-        for row in range(len(tree.table)):
-            tree.table[row, node] = math.nan
+    nodes, table = len(tree.parents), tree.table
+    for node in range(0, nodes, LANES):
+        reward, width = predict(ridges, 0, tree.phis, tree.first + node)
+        put(table[LOWER], node, reward - beta * width)
+        put(table[UPPER], node, reward + beta * width)
+    level = reach = 0
+    for node in range(nodes):
+        if tree.levels[node] != level or node == reach:  # Otherwise the last lanes have done this node too.
+            level, reach = tree.levels[node], node + LANES
+            cost, width = predict(ridges, level, tree.phis, tree.first + node)
+            put(table[COST_LOWER], node, cost - beta * width)
+            put(table[COST_UPPER], node, cost + beta * width)
+    for node in range(nodes, table.shape[1]):
+        for row in range(len(table)):
+            table[row, node] = math.nan
 
 
 @compiled
@@ -55,9 +63,10 @@ class Confidence(NamedTuple):
 
     def update(self, tree: Offer, node: int, feedback: Floats) -> None:
         self.seen[0] += 1
-        observe(self.ridges, 0, tree.features[node], feedback[0])
+        observe(self.ridges, 0, tree.phis, tree.first + node, feedback[0])
         while node != ROOT:
-            observe(self.ridges, tree.levels[node], tree.features[node], feedback[tree.levels[node]])
+            level = tree.levels[node]
+            observe(self.ridges, level, tree.phis, tree.first + node, feedback[level])
             node = tree.parents[node]
 
 

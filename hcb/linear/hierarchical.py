@@ -11,7 +11,7 @@ from hcb.errors import InputError
 from hcb.inputs import integer, integers, real, reals, require_size
 from hcb.interface import Interface
 from hcb.linear.problem import read_features, read_theta, regression_fields
-from hcb.linear.tree import ROOT, Offer, Tree, read_levels, tree_interface
+from hcb.linear.tree import ROOT, Offer, Tree, read_levels, show_tree, tree_interface
 from hcb.problem import Problem
 from hcb.spec import Spec
 from hcb.stream import Stream, normal
@@ -25,7 +25,7 @@ class HierarchicalWorld(NamedTuple):
     """All the problem's trees, laid end to end."""
 
     starts: Ints
-    features: Floats
+    phis: Floats
     parents: Ints
     levels: Ints
     means: Floats
@@ -38,9 +38,9 @@ class HierarchicalWorld(NamedTuple):
     outcome: Floats
 
     def context(self, t: int, stream: Stream) -> Offer:
-        turn = t % (len(self.starts) - 1)
+        turn = t % (len(self.starts) - 1) if len(self.starts) > 2 else 0
         a, b = self.starts[turn], self.starts[turn + 1]
-        return Offer(self.features[a:b], self.parents[a:b], self.levels[a:b], self.table, self.excess, a)
+        return Offer(self.phis, self.parents[a:b], self.levels[a:b], self.table, self.excess, a)
 
     def allows(self, tree: Offer, leaf: int) -> bool:
         return 0 <= leaf < len(tree.levels) and tree.levels[leaf] == len(self.outcome) - 1
@@ -94,8 +94,7 @@ class Hierarchical(Problem):
 
     def tree(self, t: int) -> Tree:
         """The tree of round t, counted from 0."""
-        offer = self._truth.context(t, np.zeros(1, np.uint64))
-        return Tree(offer.features.copy(), offer.parents.copy())
+        return show_tree(self._truth.context(t, np.zeros(1, np.uint64)))
 
     @property
     def optimal_value(self) -> float | None:
@@ -121,7 +120,7 @@ class Hierarchical(Problem):
         if shape.ndim == 2:
             require_size("features", len(stack), len(shape), "one tree per list of parents")
         all_parents = np.broadcast_to(shape, stack.shape[:2]).flatten()
-        return np.arange(len(stack) + 1) * nodes_each, stack.reshape(-1, dim).copy(), all_parents
+        return np.arange(len(stack) + 1) * nodes_each, stack.reshape(-1, dim), all_parents
 
     def _solve(self, starts: Ints, features: Floats, parents: Ints) -> None:
         depth, sizes = len(self.thresholds), np.diff(starts)
@@ -144,7 +143,7 @@ class Hierarchical(Problem):
         room = np.zeros((4, sizes.max())), np.zeros(sizes.max()), np.zeros(depth + 1)
         gaps = np.repeat(best, sizes) - means
         truth = HierarchicalWorld(
-            starts, features, parents, levels, means, costs, overruns, gaps, self.noise, *room
+            starts, features.T.copy(), parents, levels, means, costs, overruns, gaps, self.noise, *room
         )
         self._settle(_truth=truth, _best=best)
 

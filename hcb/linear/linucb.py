@@ -6,6 +6,7 @@ import numpy as np
 
 from hcb.arrays import Floats, argmax
 from hcb.compiler import compiled
+from hcb.lanes import LANES, put
 from hcb.linear.problem import Rows, linear_interface
 from hcb.linear.ridge import Ridges, new_ridges, observe, predict
 from hcb.online import LOWER, UPPER, Online
@@ -13,13 +14,12 @@ from hcb.spec import Spec
 
 
 @compiled
-def fill_intervals(
-    ridges: Ridges, r: int, radius: float, features: Floats, lower: Floats, upper: Floats
-) -> None:
-    """estimate -+ radius w for each row of features, under regression r."""
-    for row in range(len(features)):
-        estimate, width = predict(ridges, r, features[row])
-        lower[row], upper[row] = estimate - radius * width, estimate + radius * width
+def fill_intervals(ridges: Ridges, r: int, radius: float, phis: Floats, lower: Floats, upper: Floats) -> None:
+    """estimate -+ radius w for each column of `phis`, under regression r."""
+    for first in range(0, phis.shape[1], LANES):
+        estimate, width = predict(ridges, r, phis, first)
+        put(lower, first, estimate - radius * width)
+        put(upper, first, estimate + radius * width)
 
 
 @compiled
@@ -28,14 +28,14 @@ class LinUcb(NamedTuple):
     alpha: float
 
     def bounds(self, rows: Rows) -> Floats:
-        fill_intervals(self.ridges, 0, self.alpha, rows.features, rows.table[LOWER], rows.table[UPPER])
+        fill_intervals(self.ridges, 0, self.alpha, rows.phis, rows.table[LOWER], rows.table[UPPER])
         return rows.table
 
     def select(self, rows: Rows) -> int:
         return argmax(self.bounds(rows)[UPPER])
 
     def update(self, rows: Rows, row: int, reward: float) -> None:
-        observe(self.ridges, 0, rows.features[row], reward)
+        observe(self.ridges, 0, rows.phis, row, reward)
 
 
 def linucb(spec: Spec, rng: np.random.Generator) -> Online:

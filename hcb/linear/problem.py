@@ -6,11 +6,12 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from hcb.arrays import Floats, dot
+from hcb.arrays import Floats, argmax
 from hcb.compiler import compiled
 from hcb.errors import InputError
 from hcb.inputs import MAX_ENTRIES, integer, real, reals, require_size
 from hcb.interface import Interface, Slot
+from hcb.lanes import LANES, load, put, zeros
 from hcb.problem import Problem
 from hcb.spec import MAX_DIM, Spec
 from hcb.stream import Stream, fill_uniform, normal
@@ -19,12 +20,12 @@ from hcb.stream import Stream, fill_uniform, normal
 class Rows(NamedTuple):
     """A round's arms, with room for a learner's bounds on them."""
 
-    features: Floats
+    phis: Floats  # (dim, arms): the features transposed, so that neighbouring arms fill the lanes.
     table: Floats
 
 
 def new_rows(features: Floats) -> Rows:
-    return Rows(features.copy(), np.zeros((4, len(features))))
+    return Rows(features.T.copy(), np.zeros((4, len(features))))
 
 
 def read_features(given: Any, dim: int, *axes: int, key: str = "features") -> Floats:
@@ -52,10 +53,10 @@ def linear_interface(dim: int) -> Interface:
         "linear",
         Slot((), int, 0),
         Slot((), float),
-        lambda rows, row: bool(row < len(rows.features)),
+        lambda rows, row: bool(row < rows.phis.shape[1]),
         "a row of the features",
         lambda context: new_rows(read_features(context, dim, 2)),
-        lambda rows: rows.features.copy(),
+        lambda rows: rows.phis.T.copy(),
     )
 
 
@@ -100,19 +101,20 @@ class Linear(Problem):
         return (self.arms or self.features.shape[-2],)
 
     def _world(self) -> "LinearWorld":
-        shape = *self._scores(), len(self.theta)
-        sets = np.zeros((1, *shape)) if self.arms else self.features.reshape(-1, *shape).copy()
-        table = np.zeros((4, shape[0]))
-        return LinearWorld(self.theta.copy(), self.noise, bool(self.arms), sets, sets.reshape(-1), table)
+        (arms,), dim = self._scores(), len(self.theta)
+        sets = np.zeros((1, dim, arms)) if self.arms else self.features.reshape(-1, arms, dim).mT.copy()
+        theta, table = self.theta.copy(), np.zeros((4, arms))
+        return LinearWorld(theta, self.noise, bool(self.arms), sets, sets.reshape(-1), np.zeros(arms), table)
 
 
 @compiled
-def gap(features: Floats, theta: Floats, row: int) -> float:
-    """How far the mean of `row` is below the best."""
-    best = -math.inf
-    for other in range(len(features)):
-        best = max(best, dot(features[other], theta))
-    return best - dot(features[row], theta)
+def fill_products(theta: Floats, phis: Floats, first: int, out: Floats) -> None:
+    """theta . phi for the columns of `phis` from the `first`."""
+    for start in range(0, len(out), LANES):
+        total = zeros()
+        for i in range(len(theta)):
+            total += theta[i] * load(phis[i], first + start)
+        put(out, start, total)
 
 
 @compiled
@@ -120,20 +122,23 @@ class LinearWorld(NamedTuple):
     theta: Floats
     noise: float
     fresh: bool
-    sets: Floats
+    sets: Floats  # (sets, dim, arms)
     entries: Floats  # A flat view of `sets`.
+    means: Floats  # Of this round's arms.
     table: Floats
 
     def context(self, t: int, stream: Stream) -> Rows:
         if self.fresh:
             fill_uniform(stream, self.entries, 1 / math.sqrt(len(self.theta)))
-        return Rows(self.sets[t % len(self.sets) if len(self.sets) > 1 else 0], self.table)
+        phis = self.sets[t % len(self.sets) if len(self.sets) > 1 else 0]
+        fill_products(self.theta, phis, 0, self.means)
+        return Rows(phis, self.table)
 
     def allows(self, rows: Rows, row: int) -> bool:
-        return 0 <= row < len(rows.features)
+        return 0 <= row < len(self.means)
 
     def feedback(self, rows: Rows, row: int, stream: Stream) -> float:
-        return dot(rows.features[row], self.theta) + self.noise * normal(stream)
+        return float(self.means[row] + self.noise * normal(stream))
 
     def regret(self, rows: Rows, row: int, violation: Floats) -> float:
-        return gap(rows.features, self.theta, row)
+        return float(self.means[argmax(self.means)] - self.means[row])

@@ -18,7 +18,7 @@ class RandomRow(NamedTuple):
     stream: Stream
 
     def select(self, rows: Rows) -> int:
-        return below(self.stream, len(rows.features))
+        return below(self.stream, rows.phis.shape[1])
 
     def bounds(self, rows: Rows) -> Floats:
         return rows.table

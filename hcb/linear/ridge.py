@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.arrays import Floats, dot
+from hcb.arrays import Floats
 from hcb.compiler import compiled
+from hcb.lanes import Lanes, load, sqrt, zeros
 from hcb.stream import Stream, normal
 
 
@@ -29,40 +30,37 @@ def new_ridges(count: int, dim: int, penalty: float) -> Ridges:
 
 
 @compiled
-def _project(ridges: Ridges, r: int, j: int, phi: Floats) -> float:
-    """Entry j of U' phi."""
-    total: float = phi[j]
-    for i in range(j):
-        total += ridges.columns[r, j, i] * phi[i]
-    return total
+def predict(ridges: Ridges, r: int, phis: Floats, first: int) -> tuple[Lanes, Lanes]:
+    """The estimate, and the width w = sqrt(phi' V^-1 phi), at LANES columns of `phis` from the `first`."""
+    estimate = square = zeros()
+    for j in range(len(phis)):
+        f = load(phis[j], first)  # It ends as entry j of U' phi.
+        estimate += ridges.estimates[r, j] * f
+        for i in range(j):
+            f += ridges.columns[r, j, i] * load(phis[i], first)
+        square += ridges.diagonal[r, j] * (f * f)
+    return estimate, sqrt(square)
 
 
 @compiled
-def predict(ridges: Ridges, r: int, phi: Floats) -> tuple[float, float]:
-    """The estimate at phi, and the width w(phi) = sqrt(phi' V^-1 phi)."""
-    square = 0.0
-    for j in range(len(phi)):
-        square += ridges.diagonal[r, j] * _project(ridges, r, j, phi) ** 2
-    return dot(ridges.estimates[r], phi), math.sqrt(square)
-
-
-@compiled
-def observe(ridges: Ridges, r: int, phi: Floats, y: float) -> None:
-    """Add the observation (phi, y)."""
-    gain, scale = ridges.gain, 1.0  # They end as V^-1 phi and 1 + w(phi)^2.
-    for j in range(len(phi)):
-        f = _project(ridges, r, j, phi)
-        gain[j] = ridges.diagonal[r, j] * f
-        before, scale = scale, scale + f * gain[j]
+def observe(ridges: Ridges, r: int, phis: Floats, which: int, y: float) -> None:
+    """Add the observation (phi, y), where phi is the column `which` of `phis`."""
+    gain, scale, error = ridges.gain, 1.0, y  # They end as V^-1 phi, 1 + w(phi)^2 and y - estimate.
+    for j in range(len(phis)):
+        f = phis[j, which]
+        error -= ridges.estimates[r, j] * f
+        for i in range(j):
+            f += ridges.columns[r, j, i] * phis[i, which]
+        pull, push = f / scale, ridges.diagonal[r, j] * f
+        before, scale = scale, scale + f * push
         ridges.diagonal[r, j] *= before / scale
-        pull, push = f / before, gain[j]
         for i in range(j):
             entry = ridges.columns[r, j, i]
             ridges.columns[r, j, i] = entry - pull * gain[i]
             gain[i] += entry * push
-    step = (y - dot(ridges.estimates[r], phi)) / scale
-    for i in range(len(phi)):
-        ridges.estimates[r, i] += step * gain[i]
+        gain[j] = push
+    for i in range(len(phis)):
+        ridges.estimates[r, i] += error / scale * gain[i]
 
 
 @compiled

@@ -35,9 +35,9 @@ class ScalableSafe(NamedTuple):
     def bounds(self, rows: Rows) -> Floats:
         ridges, beta, table = self.confidence.ridges, self.confidence.radius(), rows.table
         kappa = 1 + 2 / self.confidence.thresholds[0]
-        fill_intervals(ridges, 0, kappa * beta, rows.features, table[LOWER], table[UPPER])
-        fill_intervals(ridges, 1, beta, rows.features, table[COST_LOWER], table[COST_UPPER])
-        for row in range(len(rows.features)):
+        fill_intervals(ridges, 0, kappa * beta, rows.phis, table[LOWER], table[UPPER])
+        fill_intervals(ridges, 1, beta, rows.phis, table[COST_LOWER], table[COST_UPPER])
+        for row in range(rows.phis.shape[1]):
             table[UPPER, row] *= self.scale(table[COST_UPPER, row])
         return table
 
@@ -51,11 +51,11 @@ class ScalableSafe(NamedTuple):
     def update(self, rows: Rows, action: Floats, feedback: Floats) -> None:
         self.confidence.seen[0] += 1
         for i in range(len(self.scaled)):
-            self.scaled[i] = action[1] * rows.features[int(action[0]), i]
+            self.scaled[i, 0] = action[1] * rows.phis[i, int(action[0])]
         for regression in range(2):
-            observe(self.confidence.ridges, regression, self.scaled, feedback[regression])
+            observe(self.confidence.ridges, regression, self.scaled, 0, feedback[regression])
 
 
 def scalable(spec: Spec, rng: np.random.Generator) -> Online:
-    kernel = ScalableSafe(new_confidence(spec), np.zeros(2), np.zeros(spec.dim))
+    kernel = ScalableSafe(new_confidence(spec), np.zeros(2), np.zeros((spec.dim, 1)))
     return Online(kernel, spec, scalable_interface(spec.dim), exposes=1)

@@ -18,7 +18,7 @@ from hcb.stream import Stream, normal
 
 @compiled
 def is_scaled_row(rows: Rows, action: Floats) -> bool:
-    return bool(0 <= action[0] < len(rows.features) and action[0] == int(action[0]) and 0 <= action[1] <= 1)
+    return bool(0 <= action[0] < rows.phis.shape[1] and action[0] == int(action[0]) and 0 <= action[1] <= 1)
 
 
 def scalable_interface(dim: int) -> Interface:
@@ -29,7 +29,7 @@ def scalable_interface(dim: int) -> Interface:
         is_scaled_row,
         "a row of the features and a scale in [0, 1]",
         lambda context: new_rows(read_features(context, dim, 2)),
-        lambda rows: rows.features.copy(),
+        lambda rows: rows.phis.T.copy(),
     )
 
 

@@ -26,12 +26,16 @@ class Tree(NamedTuple):
 class Offer(NamedTuple):
     """A round's tree in compiled form, with room for a learner's work. That may be longer than the tree."""
 
-    features: Floats
+    phis: Floats  # (dim, nodes): the features of all the problem's trees, transposed.
     parents: Ints
     levels: Ints  # From 1.
     table: Floats  # The learner's bounds.
     excess: Floats
-    first: int  # Where this tree starts among all the nodes of its problem.
+    first: int  # Where this tree starts in `phis`.
+
+
+def show_tree(tree: Offer) -> Tree:
+    return Tree(tree.phis.T[tree.first : tree.first + len(tree.parents)].copy(), tree.parents.copy())
 
 
 @compiled
@@ -68,11 +72,11 @@ def read_levels(parents: Ints, starts: Ints, depth: int) -> Ints:
 
 def tree_interface(dim: int, depth: int) -> Interface:
     def read(context: Any) -> Offer:
-        features = read_features(context.features, dim, 2).copy()
+        features = read_features(context.features, dim, 2)
         parents, nodes = integers("parents", context.parents, 1, low=ROOT).copy(), len(features)
         require_size("parents", len(parents), nodes, "one per row of features")
         levels = read_levels(parents, np.array([0, nodes]), depth)
-        return Offer(features, parents, levels, np.zeros((4, nodes)), np.zeros(nodes), 0)
+        return Offer(features.T.copy(), parents, levels, np.zeros((4, nodes)), np.zeros(nodes), 0)
 
     return Interface(
         "hierarchical",
@@ -81,7 +85,7 @@ def tree_interface(dim: int, depth: int) -> Interface:
         lambda tree, leaf: bool(leaf < len(tree.levels) and tree.levels[leaf] == depth),
         "a leaf's node index",
         read,
-        lambda tree: Tree(tree.features.copy(), tree.parents.copy()),
+        show_tree,
     )
 
 

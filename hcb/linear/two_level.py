@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.arrays import Floats, dot
+from hcb.arrays import Floats
 from hcb.compiler import compiled
 from hcb.errors import InputError
 from hcb.linear.confidence import Confidence, new_confidence
+from hcb.linear.problem import fill_products
 from hcb.linear.ridge import sample
 from hcb.linear.tree import ANYWHERE, Offer, choose, fill_excess, tree_interface
 from hcb.online import COST_LOWER, UPPER, Online
@@ -33,8 +34,7 @@ class TwoLevel(NamedTuple):
         if tree.excess[leaf] > 0:
             return leaf
         sample(self.confidence.ridges, 0, self.confidence.radius(), self.stream, self.theta)
-        for node in range(len(tree.parents)):
-            scores[node] = dot(tree.features[node], self.theta)
+        fill_products(self.theta, tree.phis, tree.first, scores)
         return choose(tree, scores, 2, tree.parents[leaf])
 
     def bounds(self, tree: Offer) -> Floats:

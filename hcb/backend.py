@@ -6,9 +6,10 @@ and is optimised once. Its loops are neither vectorised nor unrolled: most have 
 that costs more than it saves.
 """
 
+import uuid
 from typing import Any, ClassVar
 
-from llvmlite import binding as llvm
+from llvmlite import binding as llvm  # type: ignore[import-untyped]
 from numba import types
 from numba.core import typed_passes
 from numba.core.codegen import JITCodeLibrary
@@ -61,8 +62,6 @@ class _VectorisedPart(_Part):
         _optimise(self, vectorise=True)
 
 
-@register_model(types.NamedTuple)
-@register_model(types.NamedUniTuple)
 def _tuple_model(manager: Any, kind: Any) -> Any:
     """Pass our NamedTuples as one argument. numba would spell out each array's seven fields at each call."""
     usual = models.UniTupleModel if isinstance(kind, types.NamedUniTuple) else models.TupleModel
@@ -71,6 +70,10 @@ def _tuple_model(manager: Any, kind: Any) -> Any:
         model.get_argument_type = model.get_value_type
         model.as_argument = model.from_argument = lambda builder, value: value
     return model
+
+
+register_model(types.NamedTuple)(_tuple_model)
+register_model(types.NamedUniTuple)(_tuple_model)
 
 
 @register_pass(mutates_CFG=True, analysis_only=False)
@@ -91,6 +94,8 @@ class WholeCompiler(Compiler):  # type: ignore[misc]
     library: ClassVar[type] = _Whole
 
     def define_pipelines(self) -> Any:
+        # numba numbers symbols from 1 in each process, so two cached versions of a function could share one.
+        self.state.func_id.unique_id = uuid.uuid4().int
         self.state.library = self.library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         self.state.library.enable_object_caching()
         return super().define_pipelines()

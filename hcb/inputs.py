@@ -13,21 +13,20 @@ from hcb.errors import InputError
 
 MAX_ENTRIES = 50_000_000
 MAX_MAGNITUDE = 1e100  # Squares and sums of such numbers stay finite.
+_MAX_WHOLE = 2**53  # Floats hold every whole number up to here.
 
 
 def reals(key: str, given: Any, *axes: int, low: float = -math.inf, high: float = math.inf) -> Floats:
     """A read-only, non-empty array of finite numbers in [low, high], whose ndim is one of `axes`."""
-    if not (isinstance(given, np.ndarray) and given.dtype.kind in "fiu"):
-        _shape(key, given, max(axes))
-    elif given.size > MAX_ENTRIES:
-        raise InputError(f"{key} has {given.size:,} entries; the limit is {MAX_ENTRIES:,}")
+    _limit(key, math.prod(_shape(key, given, max(axes))))
     array = np.array(given, dtype=np.float64, order="C")
     if array.ndim not in axes:
         wanted = " or ".join(_nesting(count) for count in axes)
         raise InputError(f"{key} must be {wanted}, not {_nesting(array.ndim)}")
     if array.size == 0:
         raise InputError(f"{key} is empty")
-    if not max(low, -MAX_MAGNITUDE) <= array.min() <= array.max() <= min(high, MAX_MAGNITUDE):
+    least, most = array.item(array.argmin()), array.item(array.argmax())  # Far quicker than min and max.
+    if not max(low, -MAX_MAGNITUDE) <= least <= most <= min(high, MAX_MAGNITUDE):
         require(key, array, np.isfinite(array), "must be a finite number")
         require(key, array, array >= low, f"must be at least {low:.12g}")
         require(key, array, array <= high, f"must be at most {high:.12g}")
@@ -36,24 +35,24 @@ def reals(key: str, given: Any, *axes: int, low: float = -math.inf, high: float 
     return array
 
 
-def integers(key: str, given: Any, *axes: int, low: float = 0, high: float = 2**53) -> Ints:
+def integers(key: str, given: Any, *axes: int, low: float = 0, high: float = _MAX_WHOLE) -> Ints:
     """As `reals`, for whole numbers. 2.0 counts as 2."""
-    array = reals(key, given, *axes, low=low, high=high)
-    require(key, array, array == np.floor(array), "must be a whole number")
+    array = reals(key, given, *axes, low=max(low, -_MAX_WHOLE), high=min(high, _MAX_WHOLE))
     whole = array.astype(np.int64)
+    require(key, array, array == whole, "must be a whole number")
     whole.flags.writeable = False
     return whole
 
 
 def real(key: str, given: Any, low: float = -math.inf, high: float = math.inf) -> float:
-    if type(given) in (int, float) and low <= given <= high and abs(given) <= MAX_MAGNITUDE:
+    if type(given) in (int, float, np.float64) and low <= given <= high and abs(given) <= MAX_MAGNITUDE:
         return float(given)
     return float(reals(key, given, 0, low=low, high=high))
 
 
-def integer(key: str, given: Any, low: int = 0, high: int = 2**53) -> int:
-    if type(given) is int and low <= given <= high:
-        return given
+def integer(key: str, given: Any, low: int = 0, high: int = _MAX_WHOLE) -> int:
+    if type(given) in (int, np.int64) and low <= given <= high:
+        return int(given)
     return int(integers(key, given, 0, low=low, high=high))
 
 
@@ -76,7 +75,7 @@ def distributions(key: str, given: Any, *axes: int) -> Floats:
 
 def require(key: str, values: NDArray[Any], fine: NDArray[np.bool_], rule: str) -> None:
     """Refuse the first of `values` that is not `fine`."""
-    if not fine.all():
+    if np.count_nonzero(fine) < fine.size:
         where = np.unravel_index(np.argmin(fine), fine.shape)
         raise InputError(f"{key}{''.join(f'[{i}]' for i in where)} = {values[where]:.12g} {rule}")
 
@@ -84,6 +83,11 @@ def require(key: str, values: NDArray[Any], fine: NDArray[np.bool_], rule: str) 
 def require_size(key: str, size: int, wanted: int, why: str) -> None:
     if size != wanted:
         raise InputError(f"{key} has {size} entries where {wanted} are needed: {why}")
+
+
+def _limit(key: str, size: int) -> None:
+    if size > MAX_ENTRIES:
+        raise InputError(f"{key} has {size:,} entries; the limit is {MAX_ENTRIES:,}")
 
 
 def _shape(key: str, given: Any, depth: int) -> tuple[int, ...]:
@@ -94,13 +98,18 @@ def _shape(key: str, given: Any, depth: int) -> tuple[int, ...]:
     if isinstance(given, list | tuple | range):
         if depth == 0:
             raise InputError(f"{key} must be a number, not a list")
-        if all(type(item) is float for item in given):
+        _limit(key, len(given))
+        if all(
+            type(x) in (float, np.float64, np.int64) or (type(x) is int and abs(x) < MAX_MAGNITUDE)
+            for x in given
+        ):
             return (len(given),)
-        shapes = [_shape(f"{key}[{i}]", item, depth - 1) for i, item in enumerate(given)]
-        for i, shape in enumerate(shapes):
-            if shape != shapes[0]:
-                raise InputError(f"{key}[{i}] has {_size(shape)}, but {key}[0] has {_size(shapes[0])}")
-        return (len(given), *shapes[0])
+        first = _shape(f"{key}[0]", given[0], depth - 1)
+        _limit(key, len(given) * math.prod(first))
+        for i in range(1, len(given)):
+            if (shape := _shape(f"{key}[{i}]", given[i], depth - 1)) != first:
+                raise InputError(f"{key}[{i}] has {_size(shape)}, but {key}[0] has {_size(first)}")
+        return (len(given), *first)
     if isinstance(given, bool) or not isinstance(given, Real):
         raise InputError(f"{key} = {reprlib.repr(given)} must be a number")
     if isinstance(given, int) and abs(given) > MAX_MAGNITUDE:

@@ -57,7 +57,13 @@ class Online:
 
     def _fits(self, spec: Spec, interface: Interface) -> bool:
         """Whether the kernel was built for such a problem, and so can run on it without checks."""
-        return interface.family == self._interface.family and same_sizes(self._spec, spec)
+        own = self._interface
+        same = (own.family, own.action, own.feedback) == (
+            interface.family,
+            interface.action,
+            interface.feedback,
+        )
+        return same and same_sizes(self._spec, spec)
 
     def _bounds(self, context: Any) -> Any:
         return self._kernel.bounds(self._interface.read_context(context))
@@ -67,7 +73,8 @@ class Guest:
     """A user's learner as a kernel. It gets copies, so that it cannot change the problem."""
 
     def __init__(self, learner: Any, interface: Interface, scores: tuple[int, ...]) -> None:
-        self.learner, self.interface, self.scores, self.round = learner, interface, scores, 1
+        self.learner, self.interface, self.round = learner, interface, 1
+        self.table = np.empty((COST_UPPER + 1, *scores))  # A round's tree may fill only part of it.
         self.exposes = [name for name in BOUNDS if callable(getattr(learner, name, None))]
 
     def select(self, context: Any) -> Any:
@@ -84,16 +91,18 @@ class Guest:
         self.round += 1
 
     def bounds(self, context: Any) -> Floats:
-        table = np.full((COST_UPPER + 1, *self.scores), np.nan)
-        shown = self.interface.show_context(context)
-        nodes = len(shown.parents) if hasattr(shown, "parents") else None  # A round's tree may be smaller.
+        self.table.fill(np.nan)
+        table = self.table[:, : len(context.parents)] if hasattr(context, "parents") else self.table
         for name in self.exposes:
-            room, values = table[:, :nodes][BOUNDS[name]], self._call(name, context)
+            room, values = table[BOUNDS[name]], self._call(name, context)
             try:
-                room[...] = np.asarray(values, dtype=float).reshape(room.shape)
+                values = np.asarray(values).astype(float, copy=False)
             except (TypeError, ValueError):
-                raise LearnerError(f"{name} must return numbers of shape {room.shape}") from None
-        return table
+                values = None
+            if values is None or values.squeeze().shape != room.squeeze().shape:
+                raise LearnerError(f"{name} must return numbers of shape {room.shape}")
+            room[...] = values.reshape(room.shape)
+        return self.table
 
     def _call(self, method: str, context: Any, *arguments: Any) -> Any:
         try:

@@ -20,6 +20,7 @@ from hcb.spec import Spec, build_spec
 from hcb.stream import Stream, new_stream
 
 MAX_RECORDED = 200_000_000  # Numbers in one run's record.
+_NO_ROWS = np.zeros((0, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,7 +108,8 @@ def simulate(
 
     shapes = interface.action.shape, interface.feedback.shape, (COST_UPPER + 1, *scores)
     log = _new_log(spec, checkpoints, record, [math.prod(shape) for shape in shapes])
-    world, played, batch = problem._world(), 0, 4096
+    work = math.prod(scores) * vars(spec).get("dim", 1) ** 2  # Roughly, in one round.
+    world, played, batch = problem._world(), 0, 256 if loop is play else min(2**14, 1 + 2**22 // work)
     while played < spec.rounds:  # In batches, so that Ctrl-C works. Their size changes no result.
         stop, began = min(spec.rounds, played + batch), time.perf_counter()
         mark = int(log.checkpoints.searchsorted(played + 1))
@@ -135,7 +137,7 @@ def _new_log(spec: Spec, checkpoints: ArrayLike | None, record: bool, widths: li
     elif record:
         marks = np.arange(1, rounds + 1)
     else:
-        marks = np.array([*(2**power for power in range((rounds - 1).bit_length())), rounds])
-    totals = np.zeros(2 + len(getattr(spec, "thresholds", ())))
-    records = (np.full((recorded, width), np.nan) for width in widths)
+        marks = np.array([1 << power for power in range((rounds - 1).bit_length())] + [rounds])
+    totals = np.zeros(2 + len(vars(spec).get("thresholds", ())))
+    records = (np.full((recorded, width), np.nan) if record else _NO_ROWS for width in widths)
     return Log(marks, totals, np.zeros((len(marks), len(totals))), *records)

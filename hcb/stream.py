@@ -30,7 +30,7 @@ def _mix(z: np.uint64) -> np.uint64:
 def uniform(stream: Stream) -> float:
     """A draw from [0, 1)."""
     stream[0] += _STEP
-    return np.int64(_mix(stream[0]) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+    return np.int64(_mix(stream[0]) >> np.uint64(11)) * 2.0**-53
 
 
 @vectorised

@@ -1,6 +1,7 @@
 """The Bernoulli bandit and the top-k semi-bandit."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from hcb.spec import Spec
 from hcb.stream import Stream, uniform
 
 
+@lru_cache
 def bandit_interface(arms: int, k: int | None) -> Interface:
     """Without `k`, an action is one arm and feedback is one reward."""
     shape = () if k is None else (integer("k", k, 1, arms),)

@@ -104,7 +104,8 @@ class Hierarchical(Problem):
         dim = len(self.theta)
         if _differ_in_size(self.parents):
             parents = tuple(integers(f"parents[{i}]", p, 1, low=ROOT) for i, p in enumerate(self.parents))
-            require_size("features", len(self.features), len(parents), "one tree per list of parents")
+            trees = len(self.features) if isinstance(self.features, list | tuple | np.ndarray) else 0
+            require_size("features", trees, len(parents), "one tree per list of parents")
             features = tuple(
                 read_features(f, dim, 2, key=f"features[{i}]") for i, f in enumerate(self.features)
             )

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -43,11 +44,12 @@ def read_theta(given: Any) -> Floats:
 
 def regression_fields(noise: float, *thetas: Floats) -> dict[str, Any]:
     """The spec's fields for a ridge learner. The norm is rounded up, so that it gives little away."""
-    norm = max(float(np.linalg.norm(theta)) for theta in thetas)
+    norm = max(math.hypot(*theta.tolist()) for theta in thetas)
     norm_bound = float(max(1, math.ceil(norm - 1e-12)))
     return {"dim": len(thetas[0]), "ridge": 1.0, "noise": noise, "norm_bound": norm_bound}
 
 
+@lru_cache
 def linear_interface(dim: int) -> Interface:
     return Interface(
         "linear",

@@ -1,6 +1,7 @@
 """Action trees: their rules, and the walks that every hierarchical learner shares."""
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,12 +71,20 @@ def read_levels(parents: Ints, starts: Ints, depth: int) -> Ints:
     raise InputError(f"{where} makes a leaf at level {levels[node]}, but thresholds sets {depth} levels")
 
 
+@lru_cache
 def tree_interface(dim: int, depth: int) -> Interface:
+    @lru_cache(maxsize=1)  # The shape mostly stays from call to call.
+    def levels_of(parents: bytes) -> Ints:
+        shape = np.frombuffer(parents, np.int64).copy()
+        return read_levels(shape, np.array([0, len(shape)]), depth)
+
     def read(context: Any) -> Offer:
+        if not (hasattr(context, "features") and hasattr(context, "parents")):
+            raise InputError("the context must have features and parents, as hcb.Tree does")
         features = read_features(context.features, dim, 2)
         parents, nodes = integers("parents", context.parents, 1, low=ROOT).copy(), len(features)
         require_size("parents", len(parents), nodes, "one per row of features")
-        levels = read_levels(parents, np.array([0, nodes]), depth)
+        levels = levels_of(parents.tobytes())
         return Offer(features.T.copy(), parents, levels, np.zeros((4, nodes)), np.zeros(nodes), 0)
 
     return Interface(

@@ -1,0 +1,35 @@
+"""`hcb list`."""
+
+import textwrap
+from argparse import Namespace
+
+from verify.cli.output import WIDTH, printable, say
+from verify.selection import built_in, select
+
+
+def main(arguments: Namespace) -> int:
+    claims = [entry.claim for entry in (select(arguments.selectors) if arguments.selectors else built_in())]
+    width = max(len(claim.id) for claim in claims)
+    for claim in claims:
+        if not arguments.verbose:
+            brief = textwrap.shorten(
+                printable(claim.statement), max(WIDTH - width - 2, 20), placeholder="..."
+            )
+            print(f"{claim.id:{width}}  {brief}".rstrip())
+            continue
+        say(claim.id, "bold")
+        facts = {
+            "Statement": claim.statement,
+            "Kind": claim.kind,
+            "Source": ": ".join(filter(None, [claim.paper, claim.source])),
+            "Reading": claim.reading,
+            "Rests on": ", ".join(claim.rests_on),
+            "Repairs": claim.repairs,
+            "Guarantee of": claim.learner,
+            "Note": claim.note,
+        }
+        for label, text in facts.items():
+            if text:
+                say(f"{label}: {text}", indent=2)
+        say()
+    return 0

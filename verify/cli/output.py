@@ -1,0 +1,89 @@
+"""What `audit` and `check` print and save."""
+
+import re
+import textwrap
+from collections import Counter
+from pathlib import Path
+
+from rich.console import Console
+from rich.text import Text
+
+from verify import saved
+from verify.engine.results import Audit, Result
+from verify.report import write_pages
+
+WIDTH = 80
+_COLOURS = {
+    "proved": "green",
+    "supported": "green",
+    "refuted": "red",
+    "inconclusive": "yellow",
+    "error": "magenta",
+}
+
+
+def say(text: str = "", style: str = "", indent: int = 0) -> None:
+    """Print wrapped text. A user's words are never read as markup or as terminal codes."""
+    for line in printable(text).splitlines() or [""]:
+        margin = " " * indent
+        wrapped = textwrap.fill(
+            line,
+            WIDTH,
+            initial_indent=margin,
+            subsequent_indent=margin,
+            break_on_hyphens=False,
+            break_long_words=False,
+        )
+        Console(soft_wrap=True).print(Text(wrapped, style))
+
+
+def printable(text: str) -> str:
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
+
+
+def publish(audit: Audit, folder: Path) -> None:
+    with saved.sole_writer(folder):
+        saved.save(audit, folder)
+        write_pages(folder)
+
+
+def print_table(audit: Audit) -> None:
+    width, console = (
+        min(max(len("claim"), *(len(result.id) for result in audit)), 38),
+        Console(soft_wrap=True),
+    )
+    for paper in dict.fromkeys(result.paper for result in audit):
+        say(f"\n{paper}" if paper else "", "bold")
+        say(f"{'claim':{width}}  {'role':8}{'verdict':14}tight  control", "dim")
+        for result in (result for result in audit if result.paper == paper):
+            name = result.id.ljust(width) if len(result.id) <= width else f"{result.id}\n{'':{width}}"
+            tight = "" if result.tightness is None else f"{result.tightness:.2f}"
+            verdict = Text(f"{result.verdict:14}", _COLOURS[result.verdict])
+            line = Text(f"{name}  {result.role:8}") + verdict + f"{tight:7}{_control(result)}"
+            line.rstrip()
+            console.print(line)
+    _print_reasons(audit)
+    counts = Counter(result.verdict for result in audit)
+    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _COLOURS if counts[verdict])
+    say(f"\n{len(audit)} claim{'s' * (len(audit) > 1)}: {tally}.", "bold")
+
+
+def _control(result: Result) -> str:
+    if result.control:
+        return "refuted" if result.control == "refuted" else "survived"
+    return "none" if result.verdict == "supported" else ""
+
+
+def _print_reasons(audit: Audit) -> None:
+    """Why each result fell, and the step that breaks. Steps and variants have theirs in the report."""
+    refuted = {result.id for result in audit if result.verdict == "refuted"}
+    for result in audit:
+        if result.verdict == "error" or (
+            result.role in ("result", "repair") and result.verdict not in ("proved", "supported")
+        ):
+            say(f"\n{result.id}: {result.verdict}", _COLOURS[result.verdict])
+            say(result.reason, indent=2)
+            if broken := [step for step in result.rests_on if step in refuted]:
+                say(f"Its proof breaks at {', '.join(broken)}.", indent=2)
+            if repairs := [f"{other.id} ({other.verdict})" for other in audit if other.repairs == result.id]:
+                say(f"Repairs: {', '.join(repairs)}.", indent=2)

@@ -1,0 +1,177 @@
+"""What a claim's function returns, and the two ways in which it may decline to."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NoReturn
+
+import numpy as np
+import sympy as sp
+
+Details = Mapping[str, Any] | Callable[[], Mapping[str, Any]] | None
+
+
+class Discard(BaseException):
+    """This instance does not meet the claim's assumptions. `except Exception` in a claim lets it pass."""
+
+
+class Undecided(BaseException):
+    """The claim cannot be decided, for the reason given."""
+
+
+def assume(condition: object) -> None:
+    """Discard the instance unless `condition` holds. A replay honours it too."""
+    if not condition:
+        raise Discard
+
+
+def inconclusive(reason: str) -> NoReturn:
+    """End the claim as inconclusive, for example because no finite experiment can test it."""
+    raise Undecided(reason)
+
+
+class Comparison:
+    """What `at_most`, `equal` and `big_o` return. A claim returns one, or a list that must all hold."""
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a comparison has no truth value: to require several, return a list of them")
+
+
+@dataclass(slots=True, eq=False)
+class Numeric(Comparison):
+    """Two sides at their worst element."""
+
+    relation: str  # "<=", "==" or "O"
+    left: float
+    right: float
+    atol: float = 0.0
+    rtol: float = 0.0
+    details: Details = None
+    index: tuple[int, ...] | None = None
+    size: int = 1  # The number of elements compared.
+
+    def __post_init__(self) -> None:
+        if math.isnan(self.left) or math.isnan(self.right):
+            where = f" at index {list(self.index)}" if self.index else ""
+            raise FloatingPointError(f"the {'left' if math.isnan(self.left) else 'right'} side is NaN{where}")
+
+    @property
+    def slack(self) -> float:
+        """The excess that rounding may explain."""
+        size = max(abs(self.left), abs(self.right))
+        return self.atol + self.rtol * size if size < math.inf else 0.0
+
+    @property
+    def excess(self) -> float:
+        if self.left == self.right:
+            return 0.0
+        return abs(self.left - self.right) if self.relation == "==" else self.left - self.right
+
+    @property
+    def fails(self) -> bool:
+        return self.excess > self.slack
+
+    @property
+    def closeness(self) -> float:
+        """left / right where both are positive; 1 at equality; -1 where rounding swamps both sides."""
+        size = max(abs(self.left), abs(self.right))
+        if self.relation == "==" or math.isinf(size):
+            return 2.0 if self.fails else float(self.relation == "==")
+        return max(0.0, 1 + self.excess / size) if size > self.slack else -1.0
+
+
+@dataclass(eq=False)
+class Symbolic(Comparison):
+    relation: str
+    left: Any
+    right: Any
+    details: Details
+    atol: float = 0.0
+    rtol: float = 0.0
+    growing: tuple[Any, ...] = ()
+    runs: Sequence[tuple[Mapping[Any, float], float]] | None = None
+
+
+def at_most(
+    a: Any, b: Any, *, atol: float = 1e-12, rtol: float = 1e-9, details: Details = None
+) -> Comparison:
+    """a <= b, for numbers, arrays or sympy expressions. It fails past atol + rtol * max(|a|, |b|).
+
+    `details`, a mapping or a function that returns one, goes on a witness's page. A value in it may be
+    text, numbers, or a mapping of equally long columns, which is shown as a table.
+    """
+    return _compare("<=", a, b, atol, rtol, details)
+
+
+def equal(a: Any, b: Any, *, atol: float = 1e-12, rtol: float = 1e-9, details: Details = None) -> Comparison:
+    """a == b, in all other ways as `at_most`."""
+    return _compare("==", a, b, atol, rtol, details)
+
+
+def big_o(
+    f: Any,
+    g: Any,
+    *growing: Any,
+    runs: Sequence[tuple[Mapping[Any, float], float]] | None = None,
+    details: Details = None,
+) -> Comparison:
+    """|f| <= C g for some C, once all the `growing` symbols are large, in any proportion.
+
+    To test a stated order of a quantity that has no closed form, let f be a lower bound on it in one
+    family of instances, and give `runs`: pairs of the symbols' values and the quantity as measured
+    there. The claim is then refuted if every run reaches f and f outgrows g, and is never proved.
+    """
+    if not growing or not all(isinstance(symbol, sp.Symbol) for symbol in growing):
+        raise TypeError("big_o needs the sympy symbols that grow: big_o(f, g, T, d)")
+    f, g = sp.sympify(f, strict=True), sp.sympify(g, strict=True)
+    for other in (f.free_symbols | g.free_symbols) - set(growing):
+        if other.name in [symbol.name for symbol in growing]:
+            raise ValueError(f"two symbols are called {other.name}, and only one of them grows")
+    return Symbolic("O", f, g, details, growing=tuple(dict.fromkeys(growing)), runs=runs)
+
+
+def _compare(relation: str, a: Any, b: Any, atol: float, rtol: float, details: Details) -> Comparison:
+    if not (0 <= atol < math.inf and 0 <= rtol < math.inf):
+        raise ValueError("atol and rtol must be finite and at least 0")
+    if isinstance(a, sp.Basic | sp.MatrixBase) or isinstance(b, sp.Basic | sp.MatrixBase):
+        return Symbolic(relation, sp.sympify(a, strict=True), sp.sympify(b, strict=True), details, atol, rtol)
+    if isinstance(a, float | int) and isinstance(b, float | int):
+        return Numeric(relation, float(a), float(b), atol, rtol, details)
+    left, right = _numbers(a), _numbers(b)
+    shape = np.broadcast_shapes(left.shape, right.shape)
+    if shape not in (left.shape, right.shape):
+        raise ValueError(f"the two sides have shapes {left.shape} and {right.shape}")
+    if 0 in shape:
+        return Numeric(relation, 0.0, 0.0, size=0)
+    left, right = np.broadcast_to(left, shape), np.broadcast_to(right, shape)
+    at = np.unravel_index(_worst(relation, left, right, atol, rtol), shape)
+    index = tuple(map(int, at)) or None
+    return Numeric(relation, float(left[at]), float(right[at]), atol, rtol, details, index, left.size)
+
+
+def worst(comparisons: Sequence[Numeric]) -> Numeric:
+    """The first that fails or, with none, the one that comes closest."""
+    filled = [comparison for comparison in comparisons if comparison.size]
+    assume(filled)
+    chosen = max(filled, key=lambda c: (c.fails, c.fails or c.closeness))
+    return replace(chosen, size=sum(comparison.size for comparison in filled))
+
+
+def _numbers(side: Any) -> Any:
+    array = np.asarray(side)
+    if array.dtype.kind not in "biufO" or side is None:
+        raise TypeError(f"a side must be real numbers, not {type(side).__name__} of {array.dtype}")
+    return array.astype(float, copy=False)
+
+
+def _worst(relation: str, left: Any, right: Any, atol: float, rtol: float) -> int:
+    """The flat index of a NaN; or else of the largest failing excess; or else of the closest element."""
+    with np.errstate(all="ignore"):
+        excess = np.where(left == right, 0.0, left - right)
+        excess = abs(excess) if relation == "==" else excess
+        size = np.maximum(abs(left), abs(right))
+        slack = np.where(size < np.inf, atol + rtol * size, 0.0)
+        if not (excess <= slack).all():
+            return int(np.where(excess <= slack, -np.inf, excess).argmax())  # argmax puts NaN first.
+        telling = (size > slack) & (size < np.inf)
+        return int(np.where(telling, excess / size, np.where(size < np.inf, -3.0, -4.0)).argmax())

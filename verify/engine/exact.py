@@ -1,0 +1,121 @@
+"""Search for an instance on which an `always` claim fails."""
+
+import heapq
+import math
+from collections.abc import Iterator, Mapping
+from random import Random
+from typing import Any
+
+import mpmath
+
+from verify.engine import drawing
+from verify.engine.comparison import Discard, Numeric, Undecided
+from verify.engine.drawing import Instance
+from verify.engine.results import Witness
+from verify.engine.shrinking import neighbour, shrink
+from verify.engine.trial import Outcome, Trial
+
+SHRINK_ATTEMPTS = 400
+
+
+def search(trial: Trial, stored: Witness | None) -> Outcome:
+    if (
+        stored
+        and (instance := trial.recall(stored))
+        and (found := confirm(trial, instance.values)) is not None
+    ):
+        return _refuted(trial, instance, found, 1)
+    closest: list[tuple[float, int, Instance]] = []
+    points: list[tuple[float, float]] = []
+    discarded = 0
+    for instance in _candidates(trial, closest, points):
+        try:
+            found = trial.compare(instance.values)
+        except Discard:
+            discarded += 1
+            continue
+        if found.fails and not _is_rounding(trial, instance.values, found):
+            attempts = min(SHRINK_ATTEMPTS, max(40, trial.instances))
+            instance, found = shrink(instance, found, trial.redraw, lambda i: _simpler(trial, i), attempts)
+            return _refuted(trial, instance, found, len(points) + 1)
+        points.append((found.left, found.right))
+        keep = heapq.heappush if len(closest) < 5 else heapq.heappushpop
+        keep(closest, (min(found.closeness, 1.0), len(points), instance))
+
+    evidence = {"instances": len(points), "discarded": discarded}
+    if too_few(len(points), discarded, trial.instances):
+        reason = f"Only {len(points)} of {len(points) + discarded:,} instances met the claim's assumptions."
+        return Outcome("inconclusive", reason, evidence=evidence)
+    if all(left != right and math.inf in (-left, right) for left, right in points):
+        return Outcome(
+            "inconclusive", "The bound is infinite, so vacuous, on every instance.", evidence=evidence
+        )
+    best = max(closest)[0]
+    tightness = 1.0 if best < 0 else best  # Both sides were 0 throughout.
+    return Outcome(
+        "supported", f"No counterexample in {len(points):,} instances.", tightness, evidence, points
+    )
+
+
+def too_few(met: int, discarded: int, wanted: int) -> bool:
+    """Whether the assumptions left too little of the search for its silence to mean anything."""
+    return met == 0 or (met < wanted / 20 and discarded > 20 * met and met + discarded >= wanted)
+
+
+def confirm(trial: Trial, values: Mapping[str, Any]) -> Numeric | None:
+    try:
+        found = trial.compare(values)
+    except Discard:
+        return None
+    return found if found.fails and not _is_rounding(trial, values, found) else None
+
+
+def _candidates(
+    trial: Trial, closest: list[tuple[float, int, Instance]], met: list[Any]
+) -> Iterator[Instance]:
+    """Fresh draws, then for the last fifth of the budget neighbours of those that came closest."""
+    seen, climbs = set(), trial.instances // 5
+    for instance in trial.draws(trial.instances):
+        seen.add(repr(instance.script))
+        yield instance
+        if len(met) >= trial.instances - climbs:
+            break
+    random = Random(trial.seed("neighbours"))
+    for _ in range(climbs if closest else 0):
+        near = drawing.draw(trial.given, neighbour(random.choice(closest)[2], random), random)
+        if near is not None and (key := repr(near.script)) not in seen:
+            seen.add(key)
+            yield near
+
+
+def _simpler(trial: Trial, instance: Instance) -> Numeric | None:
+    try:
+        return confirm(trial, instance.values)
+    except (Exception, Undecided):  # The claim is refuted already. This instance is just no witness.
+        return None
+
+
+def _is_rounding(trial: Trial, values: Mapping[str, Any], found: Numeric) -> bool:
+    """Whether the failure goes away with 60 digits, as after cancellation between large terms."""
+    precise = {name: _precise(value) for name, value in values.items()}
+    if found.slack == 0 or all(precise[name] is value for name, value in values.items()):
+        return False
+    try:
+        with mpmath.workdps(60):
+            return not trial.compare(precise).fails
+    except (Exception, Discard, Undecided):  # Much numerical code takes floats only.
+        return False
+
+
+def _precise(value: Any) -> Any:
+    if type(value) in (list, tuple) and value and all(type(item) is float for item in value):
+        return type(value)(map(mpmath.mpf, value))
+    return mpmath.mpf(value) if type(value) is float else value
+
+
+def _refuted(trial: Trial, instance: Instance, found: Numeric, tried: int) -> Outcome:
+    where = f" at index {list(found.index)}" if found.index else ""
+    digits = next((n for n in range(4, 17) if f"{found.left:.{n}g}" != f"{found.right:.{n}g}"), 17)
+    reason = f"The left side is {found.left:.{digits}g} and the right {found.right:.{digits}g}{where}."
+    witness = trial.witness(instance, found)
+    return Outcome("refuted", reason, None, {"instances": tried}, [(found.left, found.right)], witness)

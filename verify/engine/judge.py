@@ -1,0 +1,120 @@
+"""One claim to one result: search it, then search its control on the same budget."""
+
+import math
+import reprlib
+import traceback
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from hypothesis.strategies import SearchStrategy
+
+from verify.engine import exact, growth, plain, statistical, symbolic
+from verify.engine.claim import Claim
+from verify.engine.comparison import Undecided
+from verify.engine.plot import rounded, summarise
+from verify.engine.results import Origin, Result, Witness
+from verify.engine.trial import Conditions, Outcome, Trial
+from verify.engine.watchdog import watching
+
+_SEARCHES: dict[str, Callable[[Trial, Witness | None], Outcome]] = {
+    "always": exact.search,
+    "with_probability": statistical.search,
+    "in_expectation": statistical.search,
+    "growth": growth.search,
+    "symbolic": symbolic.search,
+}
+MAX_POINTS = 60
+
+
+def judge(claim: Claim, origin: Origin, conditions: Conditions, stored: Result | None = None) -> Result:
+    """`stored` is a baseline's result, whose witnesses are tried first."""
+    trial = Trial(claim, origin, conditions, control=False)
+    outcome, control = _run(trial, stored and stored.witness), None
+    if claim.control is not None and outcome.verdict in ("supported", "proved"):
+        control = _run(Trial(claim, origin, conditions, control=True), stored and stored.control_witness)
+        if control.verdict == "error":
+            outcome = Outcome("error", f"In its control: {control.reason}")
+        elif control.verdict != "refuted":
+            reason = f"Its control survived, so this search could miss a false claim. {outcome.reason}"
+            outcome = replace(outcome, verdict="inconclusive", reason=reason)
+        elif claim.kind == "growth":
+            outcome = replace(
+                outcome, evidence={**outcome.evidence, "control_exponent": control.evidence["exponent"]}
+            )
+    if (
+        outcome.verdict == "inconclusive"
+        and claim.deep
+        and conditions.profile == "quick"
+        and not conditions.make
+    ):
+        outcome = replace(outcome, reason=f"{outcome.reason} The deep profile searches further.")
+
+    result = describe(claim, conditions, outcome)
+    if control:
+        result = result.model_copy(update={"control": control.verdict, "control_witness": control.witness})
+    if claim.plot and outcome.verdict != "error" and conditions.make is None:
+        try:
+            plot = summarise(claim.plot(np.random.default_rng(trial.seed("plot"))))
+        except Exception as error:
+            return describe(claim, conditions, Outcome("error", f"In its plot: {_explain(error, {})}"))
+        result = result.model_copy(update={"plot": plot})
+    return result
+
+
+def describe(claim: Claim, conditions: Conditions, outcome: Outcome) -> Result:
+    texts = {name: getattr(claim, name) or "" for name in ("paper", "source", "reading", "note", "formula")}
+    points = outcome.points[:: math.ceil(len(outcome.points) / MAX_POINTS) or 1]
+    return Result(
+        id=claim.id,
+        verdict=outcome.verdict,
+        statement=claim.statement,
+        reason=outcome.reason,
+        kind=claim.kind,
+        **texts,
+        role="repair" if claim.repairs else claim.role,
+        rests_on=list(claim.rests_on),
+        repairs=claim.repairs,
+        learner=None if conditions.make is None else name_of(conditions.make),
+        tightness=None if outcome.tightness is None else round(outcome.tightness, 6),
+        control_change=None if claim.control is None else _changes(claim.control),
+        evidence=plain.for_reading(outcome.evidence),
+        points=[rounded(point) for point in points],
+        witness=outcome.witness,
+    )
+
+
+def name_of(value: Any) -> str:
+    """A short name that is the same in every process."""
+    if isinstance(value, SearchStrategy):
+        return "another strategy"
+    return str(
+        getattr(value, "__qualname__", None) or plain.untag(plain.encode(getattr(value, "text", value)))
+    )
+
+
+def _changes(overrides: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name} = {name_of(value)}" for name, value in overrides.items())
+
+
+def _run(trial: Trial, stored: Witness | None) -> Outcome:
+    try:
+        with watching():
+            return _SEARCHES[trial.claim.kind](trial, stored)
+    except Undecided as undecided:
+        return Outcome("inconclusive", str(undecided))
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:  # SystemExit and pytest's outcomes too.
+        return Outcome("error", _explain(error, trial.current))
+
+
+def _explain(error: BaseException, instance: Mapping[str, Any]) -> str:
+    frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
+    theirs = [f for f in frames if "site-packages" not in f.filename and "verify/engine/" not in f.filename]
+    where = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
+    values = ", ".join(f"{k} = {reprlib.repr(plain.untag(plain.encode(v)))}" for k, v in instance.items())
+    message = str(error)[:1000].encode(errors="backslashreplace").decode()
+    return f"{type(error).__name__}: {message}{where}" + (f", with {values}" if values else "")

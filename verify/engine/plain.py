@@ -1,0 +1,100 @@
+"""Instances as strict JSON, and back.
+
+What JSON lacks becomes an object with one key that starts with "$", such as {"$float": "inf"}.
+"""
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+import hcb
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "$float": float,
+    "$fraction": Fraction,
+    "$decimal": Decimal,
+    "$complex": complex,
+    "$bytes": bytes.fromhex,
+    "$tuple": tuple,
+    "$set": set,
+    "$frozenset": frozenset,
+    "$dict": dict,
+    "$array": lambda fields: np.array(fields["values"], fields["dtype"]).reshape(fields["shape"]),
+    "$problem": hcb.make_problem,
+}
+
+
+class Opaque(Exception):
+    """The data stands for an object that only its strategy can build again."""
+
+
+def encode(value: Any) -> Any:
+    if isinstance(value, np.generic) and value.dtype.kind in "biufcU":
+        value = value.item()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else {"$float": str(value)}
+    if value is None or type(value) in (bool, int, str):
+        return value
+    if type(value) is list:
+        return [encode(item) for item in value]
+    if type(value) is tuple:
+        return {"$tuple": [encode(item) for item in value]}
+    if type(value) in (set, frozenset):
+        return {f"${type(value).__name__}": sorted((encode(item) for item in value), key=repr)}
+    if type(value) is dict:
+        if all(type(key) is str and not key.startswith("$") for key in value):
+            return {key: encode(item) for key, item in value.items()}
+        return {"$dict": [[encode(key), encode(item)] for key, item in value.items()]}
+    if type(value) in (Fraction, Decimal, complex):
+        return {f"${type(value).__name__.lower()}": str(value)}
+    if type(value) is bytes:
+        return {"$bytes": value.hex()}
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biufcU":
+        return {
+            "$array": {"dtype": str(value.dtype), "shape": [*value.shape], "values": encode(value.tolist())}
+        }
+    if isinstance(value, hcb.Problem):
+        return {"$problem": encode(value.to_dict())}
+    return {"$repr": re.sub(r" at 0x[0-9a-f]+", "", repr(value))}
+
+
+def decode(data: Any) -> Any:
+    if isinstance(data, list):
+        return [decode(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    fields = {key: decode(item) for key, item in data.items()}
+    tag = next(iter(fields), "")
+    if tag == "$repr":
+        raise Opaque(fields[tag])
+    return _READERS[tag](fields[tag]) if tag.startswith("$") else fields
+
+
+def untag(data: Any) -> Any:
+    """Encoded data without its tags, for people to read."""
+    if isinstance(data, list):
+        return [untag(item) for item in data]
+    if not isinstance(data, dict):
+        return data
+    tag = next(iter(data), "")
+    if not tag.startswith("$"):
+        return {key: untag(item) for key, item in data.items()}
+    return (
+        float(data[tag]) if tag == "$float" else untag(data[tag]["values"] if tag == "$array" else data[tag])
+    )
+
+
+def for_reading(value: Any) -> Any:
+    """A witness's details as JSON. They are never read back, so arrays and tuples become lists."""
+    if isinstance(value, Mapping):
+        return {str(key).lstrip("$"): for_reading(item) for key, item in value.items()}
+    if isinstance(value, np.ndarray):
+        return for_reading(value.tolist())
+    if isinstance(value, list | tuple | range):
+        return [for_reading(item) for item in value]
+    return encode(value)

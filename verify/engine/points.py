@@ -1,0 +1,36 @@
+"""Exact values for sympy symbols that meet their assumptions, the simplest first."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+from random import Random
+from typing import Any
+
+import sympy as sp
+
+_SIMPLE = [sp.Rational(text) for text in ["1/2", "2", "1", "3", "0", "-1", "1/10", "10", "-2", "-1/2", "3/2", "100", "1/100", "-10", "1000000"]]
+
+
+def settings_of(symbols: Sequence[Any]) -> Iterator[dict[Any, Any]]:
+    """A finite, fixed sequence of assignments. A symbol with no assumptions is taken to be real."""
+    options = [[value for value in _SIMPLE if _allows(symbol, value)] for symbol in symbols]
+    if not all(options):
+        return
+    for rank in range(3 if symbols else 0):
+        yield {symbol: values[rank % len(values)] for symbol, values in zip(symbols, options, strict=True)}
+    for values in islice(product(*options), 250):
+        yield dict(zip(symbols, values, strict=True))
+    random = Random(0)
+    for _ in range(400 if symbols else 0):
+        yield {
+            symbol: _generic(symbol, simple, random) for symbol, simple in zip(symbols, options, strict=True)
+        }
+
+
+def _generic(symbol: Any, simple: list[Any], random: Random) -> Any:
+    scale = 1 if symbol.is_integer else random.choice([1, 10, 100, 100, 1000, 10**6])
+    value = sp.Rational(random.choice([-1, 1, 1]) * random.randint(1, random.choice([30, 300, 3000])), scale)
+    return next((v for v in (value, -value) if _allows(symbol, v)), random.choice(simple))
+
+
+def _allows(symbol: Any, value: Any) -> bool:
+    return all(getattr(value, f"is_{fact}", truth) == truth for fact, truth in symbol.assumptions0.items())

@@ -1,0 +1,167 @@
+"""Search a statistical claim by successive halving, then confirm the most promising instances.
+
+Only a confirmation can refute. Half of alpha is shared by a stored witness and the finalists, and half
+by the simpler instances tried afterwards, so all of them together are wrong with probability alpha at most.
+"""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from verify.engine import betting
+from verify.engine.comparison import Discard, Numeric, Undecided
+from verify.engine.drawing import Instance
+from verify.engine.exact import too_few
+from verify.engine.results import Witness
+from verify.engine.sampling import Confirmation, Sampler, confirm
+from verify.engine.shrinking import shrink
+from verify.engine.trial import Outcome, Trial
+
+FINALISTS = 3
+SHRINK_ATTEMPTS = 100
+SUSPICIOUS = math.log(1e4)  # A true claim reaches this wealth once in 10,000 confirmations at most.
+
+
+def search(trial: Trial, stored: Witness | None) -> Outcome:
+    alpha = trial.conditions.alpha / 2 / (FINALISTS + 1)
+    if stored and stored.statistics and (instance := trial.recall(stored)):
+        # Fresh numbers keep the test valid. The long leash keeps a gate from flaking on them.
+        limit = max(trial.samples, 10 * min(stored.statistics.samples, trial.samples))
+        if (test := _attempt(trial, instance, "stored", alpha, limit)) and test.statistics:
+            return _refuted(trial, test, {"instances": 1})
+
+    stages = max(1, math.ceil(math.log2(trial.instances / FINALISTS)))
+    field, tally = _enter(trial, max(1, trial.samples // stages // trial.instances), alpha)
+    evidence = {"instances": len(field), **tally}
+    if not field or too_few(len(field), tally["discarded"], trial.instances):
+        return Outcome("inconclusive", _why_empty(len(field), tally), evidence=evidence)
+    entered = list(field)
+    for stage in range(1, stages + 1):
+        field = sorted(field, key=Sampler.promise, reverse=True)[: max(FINALISTS, len(field) // 2)]
+        if stage < stages and len(field) > FINALISTS:
+            field = list(_deepen(field, np.random.default_rng(trial.seed(stage)), trial.samples // stages))
+    evidence["samples"] = sum(len(sampler.values) for sampler in entered)
+
+    tests = []
+    for rank, sampler in enumerate(field[:FINALISTS]):
+        if test := _attempt(
+            trial, sampler.instance, rank, alpha, trial.samples // (1 if rank == 0 else 3) or 1
+        ):
+            if test.statistics:
+                return _refuted(trial, _simplify(trial, test), evidence)
+            tests.append(test)
+    if not tests:
+        return Outcome("inconclusive", "The claim's assumptions discarded every finalist.", evidence=evidence)
+    return _unrefuted(trial, tests, entered, evidence, alpha)
+
+
+def _enter(trial: Trial, samples: int, alpha: float) -> tuple[list[Sampler], dict[str, int]]:
+    """The instances that could show a violation, with their first draws, and a count of the others."""
+    field: list[Sampler] = []
+    tally, rng = {"discarded": 0, "vacuous": 0, "beyond_budget": 0}, np.random.default_rng(trial.seed(0))
+    for instance in trial.draws(trial.instances):
+        try:
+            sampler = Sampler(trial, instance)
+            sampler.draw(rng, 1)
+            if sampler.bound >= 1 or (sampler.low == sampler.high and sampler.bound >= 0):
+                tally["vacuous"] += 1
+            elif betting.detectable(sampler.bound, trial.samples, alpha) is None:
+                tally["beyond_budget"] += 1
+            else:
+                sampler.draw(rng, samples - 1)
+                field.append(sampler)
+        except Discard:
+            tally["discarded"] += 1
+        if len(field) == trial.instances or tally["vacuous"] + tally["beyond_budget"] == 3 * trial.instances:
+            break
+    return field, tally
+
+
+def _deepen(field: list[Sampler], rng: np.random.Generator, samples: int) -> Iterator[Sampler]:
+    for sampler in field:
+        try:
+            sampler.draw(rng, max(1, samples // len(field)))
+        except Discard:
+            continue
+        yield sampler
+
+
+def _attempt(
+    trial: Trial, instance: Instance, purpose: object, alpha: float, limit: int
+) -> Confirmation | None:
+    try:
+        return confirm(trial, instance, trial.seed("confirm", purpose), alpha, limit)
+    except Discard:
+        return None
+
+
+def _simplify(trial: Trial, first: Confirmation) -> Confirmation:
+    """Keep a simpler instance only if it confirms too, and about as fast: the edge of failure would not."""
+    alpha = trial.conditions.alpha / 2 / SHRINK_ATTEMPTS
+    limit, spent = min(trial.samples, 100 + 3 * len(first.sampler.values)), [0]
+
+    def confirms(instance: Instance) -> Confirmation | None:
+        if sum(spent) > 2 * trial.samples:
+            return None
+        try:
+            test = _attempt(trial, instance, ("simpler", len(spent)), alpha, limit)
+        except (Exception, Undecided):  # The claim is refuted already. This instance is just no witness.
+            test = None
+        spent.append(len(test.sampler.values) if test else 1)
+        return test if test and test.statistics else None
+
+    return shrink(first.sampler.instance, first, trial.redraw, confirms, SHRINK_ATTEMPTS)[1]
+
+
+def _refuted(trial: Trial, test: Confirmation, evidence: dict[str, int]) -> Outcome:
+    sampler, samples = test.sampler, len(test.sampler.values)
+    assert sampler.closest is not None
+    if sampler.counts_failures:
+        reason = (
+            f"It failed in {sampler.failures:,} of {samples:,} fresh draws, where the claim allows a rate of"
+        )
+    else:
+        reason = f"The mean of {samples:,} fresh draws is {sampler.mean:.4g}, where the claim allows"
+    witness = trial.witness(sampler.instance, sampler.closest, test.statistics)
+    points = [(sampler.mean, sampler.allowed)]
+    return Outcome("refuted", f"{reason} {sampler.allowed:.4g}.", None, evidence, points, witness)
+
+
+def _unrefuted(
+    trial: Trial, tests: list[Confirmation], entered: list[Sampler], counts: dict[str, int], alpha: float
+) -> Outcome:
+    # The figures come from fresh draws: the search's own are biased toward its luckiest instances.
+    best = max(tests, key=lambda test: test.sampler.promise()[1:]).sampler
+    reach = best.unscaled(betting.detectable(best.bound, trial.samples, alpha) or 1.0)
+    nearest = max(0.0, *(sampler.nearest for sampler in entered))
+    samples = counts["samples"] + sum(len(test.sampler.values) for test in tests)
+    evidence = {
+        **counts,
+        "samples": samples,
+        "observed": best.mean,
+        "bound": best.allowed,
+        "detectable": reach,
+    }
+    points = [(s.mean, s.allowed) for s in sorted(entered, key=lambda s: len(s.values), reverse=True)[:25]]
+    measure = "failure rate" if best.counts_failures else "mean"
+    found = f"{measure} was {best.mean:.3g} against a bound of {best.allowed:.3g}"
+    if any(test.log_wealth >= SUSPICIOUS for test in tests):
+        reason = f"The worst {found}: likely a violation, but the budget could not confirm it at this alpha."
+        return Outcome("inconclusive", reason, None, evidence, points)
+    tightness = max(0.0, Numeric("<=", best.mean, best.allowed).closeness)
+    if best.counts_failures and not best.failures and nearest <= 2:
+        tightness, found = nearest, f"draw reached {nearest:.0%} of its bound, and none failed"
+    reason = (
+        f"No violation in {len(entered):,} instances and {samples:,} draws. The worst {found}. "
+        f"A {measure} of {reach:.3g} there could have been confirmed."
+    )
+    return Outcome("supported", reason, min(tightness, 1.0), evidence, points)
+
+
+def _why_empty(entered: int, tally: dict[str, int]) -> str:
+    if not entered and tally["beyond_budget"]:
+        return "No violation could have been confirmed with so few samples at this alpha."
+    if not entered and tally["vacuous"]:
+        return "The bound is vacuous at this size: it holds for any outcome on every instance drawn."
+    return f"Only {entered} of {entered + tally['discarded']:,} instances met the claim's assumptions."

@@ -1,0 +1,168 @@
+"""A claim, or its control, made ready to run: its strategies, budget and random numbers."""
+
+import copy
+import hashlib
+import inspect
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from random import Random
+from typing import Any, Literal
+
+import hypothesis
+import numpy as np
+from hypothesis import strategies as st
+from hypothesis.errors import UnsatisfiedAssumption
+
+from verify.engine import drawing, plain
+from verify.engine.algebra import to_numbers
+from verify.engine.claim import Budget, Claim
+from verify.engine.comparison import Comparison, Discard, Numeric, worst
+from verify.engine.drawing import Instance, Script
+from verify.engine.results import Origin, Statistics, Verdict, Witness
+from verify.engine.watchdog import within
+
+Profile = Literal["quick", "deep"]
+INSTANCES = {"always": 2_000, "with_probability": 200, "in_expectation": 200, "growth": 16, "symbolic": 1}
+SAMPLES = {"with_probability": 20_000, "in_expectation": 20_000, "growth": 16}
+PATIENCE = {"quick": 60, "deep": 900}  # Seconds for one call of a claim's function.
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """All that a result depends on, beside the code."""
+
+    seed: int = 0
+    profile: Profile = "quick"
+    alpha: float = 1e-8
+    make: Any = None  # A user's learner, in place of the claim's algorithm.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    reason: str
+    tightness: float | None = None
+    evidence: dict[str, Any] = field(default_factory=dict)
+    points: list[tuple[float, float]] = field(default_factory=list)
+    witness: Witness | None = None
+
+
+class Trial:
+    def __init__(self, claim: Claim, origin: Origin, conditions: Conditions, control: bool) -> None:
+        self.claim, self.origin, self.conditions, self.is_control = claim, origin, conditions, control
+        self.instances = claim.budget.instances or INSTANCES[claim.kind]
+        self.samples = claim.budget.samples or SAMPLES.get(claim.kind, 0)
+        self.given = dict(claim.given)
+        self.fixed: dict[str, Any] = {"horizons": claim.terms["horizons"]} if claim.kind == "growth" else {}
+        self._override(claim.budget.given)
+        if conditions.make is not None:
+            self._spend(claim.on_learner or Budget())
+            self.given.pop("make", None)
+            self.fixed["make"] = conditions.make
+        if conditions.profile == "deep":
+            factor = 2 if claim.kind == "growth" else 5
+            self.instances, self.samples = factor * self.instances, factor * self.samples
+            if claim.deep and conditions.make is None:
+                self._spend(claim.deep)
+        if control:
+            self._override(claim.control or {})
+        self.current: Mapping[str, Any] = {}  # The instance in hand, for an error's message.
+
+    def seed(self, *purpose: object) -> int:
+        """Independent random numbers for each purpose. It fits the 53 bits that every JSON reader keeps."""
+        key = repr((self.conditions.seed, self.claim.id, self.is_control, *purpose))
+        return int.from_bytes(hashlib.sha256(key.encode()).digest()[:8]) >> 11
+
+    def independent_draws(self, attempts: int) -> Iterator[Instance]:
+        random = Random(self.seed("instances"))
+        return filter(None, (drawing.draw(self.given, random=random) for _ in range(attempts)))
+
+    def draws(self, count: int) -> Iterator[Instance]:
+        """Distinct instances, until the caller has enough or 10 times `count` draws have been made."""
+        seen: set[str] = set()
+        repeats = 0
+        for instance in self.independent_draws(10 * count):
+            repeats = repeats + 1 if (key := repr(instance.script)) in seen else 0
+            if repeats > 200 + 3 * len(seen):  # The strategies have nothing more to offer.
+                return
+            if not repeats:
+                seen.add(key)
+                yield instance
+
+    def redraw(self, script: Script) -> Instance | None:
+        return drawing.draw(self.given, script)
+
+    def recall(self, witness: Witness) -> Instance | None:
+        """The witness's instance, if the strategies still draw it. Otherwise the witness is stale."""
+        instance = self.redraw(plain.decode(witness.choices))
+        return instance if instance and plain.encode(instance.values) == witness.instance else None
+
+    def call(self, values: Mapping[str, Any], *leading: Any) -> Any:
+        """The claim's function on an instance. It gets copies, since it may change them."""
+        self.current = values
+        arguments = {k: copy.deepcopy(v) if isinstance(v, _MUTABLE) else v for k, v in values.items()}
+        try:
+            call = partial(self.claim.function, *leading, **self.fixed, **arguments)
+            return within(PATIENCE[self.conditions.profile], call)
+        except UnsatisfiedAssumption:
+            raise Discard from None
+
+    def compare(self, values: Mapping[str, Any], *leading: Any) -> Numeric:
+        returned = self.call(values, *leading)
+        if type(returned) is Numeric and returned.size:
+            return returned
+        return worst([to_numbers(comparison) for comparison in comparisons_in(returned)])
+
+    def term(self, name: str, values: Mapping[str, Any]) -> Any:
+        """`failure` or `within`: a constant, or a function of any of the claim's arguments."""
+        term, self.current = self.claim.terms[name], values
+        if not callable(term):
+            return term
+        own = inspect.signature(self.claim.function).parameters.values()
+        known = {**{p.name: p.default for p in own if p.default is not p.empty}, **self.fixed, **values}
+        wanted = inspect.signature(term).parameters
+        takes_all = any(p.kind is p.VAR_KEYWORD for p in wanted.values())
+        return term(**{key: value for key, value in known.items() if takes_all or key in wanted})
+
+    def witness(self, instance: Instance, found: Numeric, statistics: Statistics | None = None) -> Witness:
+        details = found.details() if callable(found.details) else found.details
+        return Witness(
+            claim=self.claim.id,
+            origin=self.origin,
+            statement=self.claim.statement,
+            control=self.is_control,
+            profile=self.conditions.profile,
+            instance=plain.encode(instance.values),
+            relation=found.relation,
+            left=plain.encode(found.left),
+            right=plain.encode(found.right),
+            index=None if found.index is None else list(found.index),
+            details=plain.for_reading(details or {}),
+            statistics=statistics,
+            choices=plain.encode(instance.script),
+            hypothesis=hypothesis.__version__,
+        )
+
+    def _spend(self, budget: Budget) -> None:
+        self.instances, self.samples = budget.instances or self.instances, budget.samples or self.samples
+        self._override(budget.given)
+
+    def _override(self, overrides: Mapping[str, Any]) -> None:
+        for name, value in overrides.items():
+            if isinstance(value, st.SearchStrategy) or name in self.given:
+                self.given[name] = value if isinstance(value, st.SearchStrategy) else st.just(value)
+                self.fixed.pop(name, None)
+            else:
+                self.fixed[name] = value
+
+
+_MUTABLE = (list, dict, set, tuple, np.ndarray, Random, np.random.Generator)
+
+
+def comparisons_in(returned: Any) -> list[Comparison]:
+    found = list(returned) if isinstance(returned, list | tuple) else [returned]
+    for item in found:
+        if not isinstance(item, Comparison):
+            raise TypeError(f"the claim returned {type(item).__name__}, not at_most, equal or big_o")
+    return found

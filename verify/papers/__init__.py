@@ -1,0 +1,1 @@
+"""The built-in claims: one folder per source. They use only the public API."""

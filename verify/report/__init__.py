@@ -1,0 +1,7 @@
+"""Pages for people, built from saved results alone."""
+
+from pathlib import Path
+
+
+def write_pages(folder: Path) -> None:
+    """Write audit.md, index.html and a page beside each witness, from the audit saved in `folder`."""

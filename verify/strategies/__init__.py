@@ -1,0 +1,12 @@
+"""Hypothesis strategies that draw problems. Each mixes corners with generic cases, and shrinks well."""
+
+from verify.strategies.bandit import bandits
+from verify.strategies.linear import hierarchical_problems, linear_problems
+from verify.strategies.numbers import scales
+
+__all__ = [
+    "bandits",
+    "hierarchical_problems",
+    "linear_problems",
+    "scales",
+]

@@ -146,11 +146,10 @@ def build_parser() -> argparse.ArgumentParser:
     add(
         "--rounds",
         type=_count,
-        default=10_000,
         metavar="T",
-        help="rounds or episodes per run (default: 10000)",
+        help="rounds or episodes per run (default: 10000; for gym: 400000; fewer on a large MDP)",
     )
-    add("--runs", type=_count, default=20, metavar="N", help="independent runs (default: 20)")
+    add("--runs", type=_count, metavar="N", help="independent runs (default: 20; down to 4 on a large MDP)")
     add(
         "--out",
         type=Path,

@@ -1,0 +1,134 @@
+"""Play a learner on a problem many times."""
+
+import dataclasses
+import os
+from collections.abc import Callable, Mapping
+from functools import partial
+from importlib.metadata import version
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+import hcb
+from hcb.catalogue import resolve
+from hcb.inputs import integer
+from hcb.online import Factory
+from hcb.spec import build_spec
+from verify.errors import UsageError
+from verify.loading import Named, load_learner
+from verify.runs.result import Runs, plain
+from verify.runs.schedule import play_all
+
+ROUNDS, RUNS = 10_000, 20
+GYM_ROUNDS = 400_000  # On FrozenLake with 20 steps, OVI's regret starts to fall after 100,000 episodes.
+FEWEST_RUNS = 4
+PLANNING = 2_400_000_000  # Visits to a (step, state, action) that a job takes by default: under a minute.
+MAX_NUMBERS = 20_000_000  # In a result, so that its file can be read back.
+
+
+def run(
+    make: Factory | str,
+    problem: hcb.Problem | str | os.PathLike[str],
+    *,
+    rounds: int | None = None,
+    runs: int | None = None,
+    seed: int = 0,
+    settings: Mapping[str, Any] | None = None,
+    jobs: int | None = 1,
+    scheduler: str | None = None,
+    progress: Callable[[float], object] | None = None,
+) -> Runs:
+    """Play `make`, a factory or a learner's name, on a problem, a problem file or `gym:ENV_ID`.
+
+    `settings` fixes fields of the spec, or the problem's `steps`. `jobs=None` uses all cores, and
+    `scheduler` a Dask cluster; neither changes the result. `progress` is told the share that is done.
+    """
+    settings = dict(settings or {})
+    if isinstance(problem, str | os.PathLike):
+        problem = hcb.load_problem(problem, steps=settings.get("steps"))
+    elif isinstance(problem, hcb.Episodic) and "steps" in settings:
+        problem = dataclasses.replace(problem, steps=settings["steps"])
+    learner = load_learner(make) if isinstance(make, str) else make
+    name = str(learner) if isinstance(learner, str | Named) else getattr(make, "__name__", "a learner")
+    if not callable(factory := resolve(learner, problem)):
+        raise UsageError(f"a learner is a name or a factory make(spec, rng), not {type(make).__name__}")
+    rounds, runs = _size(problem, settings.get("rounds") if rounds is None else rounds, runs)
+    spec, checkpoints = build_spec(problem._known(), rounds, settings), _checkpoints(rounds)
+    if runs * len(checkpoints) * (2 + len(getattr(spec, "thresholds", ()))) > MAX_NUMBERS:
+        raise UsageError(f"the result of {runs:,} runs would pass the limit of {MAX_NUMBERS:,} numbers")
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise UsageError(f"seed = {seed!r} must be a whole number from 0")
+
+    play = partial(_play, factory, problem, settings, checkpoints, seed)
+    jobs = None if jobs is None else integer("jobs", jobs, 1)
+    losses = np.array(play_all(play, runs, jobs, scheduler, progress))
+    return Runs(
+        learner=name,
+        problem=problem.to_dict(),
+        spec={key: plain(value) for key, value in vars(spec).items()},
+        seed=int(seed),
+        versions={package: version(package) for package in ("hcb-verify", "numpy", "numba")},
+        optimal_value=problem.optimal_value,
+        estimated=bool(getattr(problem, "estimated", False)),
+        checkpoints=checkpoints,
+        regret=losses[..., 0],
+        positive_regret=losses[..., 1],
+        violation=losses[..., 2:],
+    )
+
+
+def _size(problem: hcb.Problem, rounds: int | None, runs: int | None) -> tuple[int, int]:
+    """Fill in the defaults. They do not depend on the learner, so that two learners' results compare."""
+    work = problem.steps * problem.states * problem.actions if isinstance(problem, hcb.Episodic) else 0
+    if rounds is None:
+        rounds = GYM_ROUNDS if hasattr(problem, "source") else ROUNDS
+        if rounds * work * FEWEST_RUNS > PLANNING:
+            rounds = int(float(f"{PLANNING / FEWEST_RUNS / work:.0e}"))
+    rounds = integer("rounds", rounds, 1)
+    if runs is None:
+        runs = min(RUNS, max(FEWEST_RUNS, PLANNING // max(1, rounds * work)))
+    return rounds, integer("runs", runs, 1)
+
+
+def _checkpoints(rounds: int) -> NDArray[np.int64]:
+    """Each hundredth of the horizon, and powers of 2 before the first, for a logarithmic axis."""
+    hundredths = [-(-rounds * i // 100) for i in range(1, 101)]
+    return np.union1d([2**power for power in range(hundredths[0].bit_length())], hundredths)
+
+
+def _play(
+    make: Factory,
+    problem: hcb.Problem,
+    settings: Mapping[str, Any],
+    checkpoints: NDArray[np.int64],
+    seed: int,
+    index: int,
+    report: Callable[[float], object],
+) -> NDArray[np.float64]:
+    """One run's regret, positive regret and violations, with a row per checkpoint."""
+    rng, rounds = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(index,))), int(checkpoints[-1])
+    try:
+        played = hcb.simulate(
+            partial(_build, make),
+            problem,
+            rounds,
+            rng,
+            settings=settings,
+            checkpoints=checkpoints,
+            progress=lambda done: report(done / rounds),
+        )
+    except hcb.LearnerError as error:
+        raise hcb.LearnerError(f"run {index}: {error}") from error
+    except SystemExit as error:
+        raise hcb.LearnerError(f"run {index}: the learner called exit({error.code!r})") from error
+    return np.column_stack([played.regret, played.positive_regret, played.violation])
+
+
+def _build(make: Factory, spec: hcb.Spec, rng: np.random.Generator) -> Any:
+    try:
+        return make(spec, rng)
+    except hcb.InputError as error:  # Most often it asked the spec for a field of another kind of problem.
+        raise hcb.InputError(f"the learner does not fit this problem: {error}") from error
+    except Exception as error:
+        raise hcb.LearnerError(f"the factory raised {type(error).__name__}: {error}") from error

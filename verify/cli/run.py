@@ -29,7 +29,11 @@ def main(arguments: argparse.Namespace) -> int:
         options = {key: getattr(arguments, key) for key in ("rounds", "runs", "seed", "jobs", "scheduler")}
         try:
             result = run(
-                arguments.learner, arguments.problem, settings=dict(arguments.settings), progress=report, **options
+                arguments.learner,
+                arguments.problem,
+                settings=dict(arguments.settings),
+                progress=report,
+                **options,
             )
         except hcb.InputError as error:
             raise UsageError(str(error)) from None
@@ -45,7 +49,9 @@ def require_target(path: Path, *inputs: str | Path) -> None:
     """Refuse, before the work and without creating anything, a file that cannot or must not be written."""
     if os.path.exists(path):
         if not path.is_file():
-            raise UsageError(f"cannot write {path}: it is {'a folder' if path.is_dir() else 'not a plain file'}")
+            raise UsageError(
+                f"cannot write {path}: it is {'a folder' if path.is_dir() else 'not a plain file'}"
+            )
         if any(os.path.exists(source) and path.samefile(source) for source in inputs):
             raise UsageError(f"will not write over {path}: it is an input of this command")
     folder = next(parent for parent in path.absolute().parents if os.path.lexists(parent))

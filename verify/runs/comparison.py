@@ -12,11 +12,12 @@ from verify.runs.paired import chance_of_rise, fewest_pairs
 from verify.runs.result import Runs, measures, read_runs
 
 ATOL, RTOL = 1e-12, 1e-9  # As in `at_most`: rounding is not a change.
+DOUBT = 0.05  # A rise with a p-value this low is not proven, but it bars the answer "better".
 LIMITS = (
     "The test asks whether swapping BEFORE and AFTER within pairs of runs could explain the change in a "
     "mean. It shows nothing about other problems, other horizons, or failures too rare to occur in these "
-    "runs. Undecided does not mean equal, and better does not mean correct. Signed regret is not judged, "
-    "since breaking a constraint can lower it."
+    "runs. Finding no change does not show that there is none, and lower losses do not show that a "
+    "learner is correct. Signed regret is not judged, since breaking a constraint can lower it."
 )
 
 
@@ -58,7 +59,9 @@ class Comparison:
             raise AssertionError(str(self))
 
     def __str__(self) -> str:
-        return "\n".join([f"Verdict on AFTER: {self.verdict}", *(f"  {c}" for c in self.changes), *self.notes])
+        return "\n".join(
+            [f"Verdict on AFTER: {self.verdict}", *(f"  {c}" for c in self.changes), *self.notes]
+        )
 
 
 def compare(
@@ -75,13 +78,17 @@ def compare(
     counts, old, new = (len(before.regret), len(after.regret)), measures(before), measures(after)
     pairs, level = min(counts), alpha / (2 * len(old))  # Two directions for each measure.
     _, ours, theirs = np.intersect1d(before.checkpoints, after.checkpoints, return_indices=True)
-    changes = tuple(
-        _judge(name, old[name][:pairs, ours], new[name][:pairs, theirs], level) for name in old
-    )
+    changes = tuple(_judge(name, old[name][:pairs, ours], new[name][:pairs, theirs], level) for name in old)
     verdicts = {change.verdict for change in changes}
     verdict = next(v for v in ("worse", "better", "undecided", "identical") if v in verdicts)
 
-    notes = [f"Paired runs: {pairs}. Exact sign-flip test: at alpha = {alpha:g}, a measure needs p <= {level:.2g}."]
+    notes = [
+        f"Paired runs: {pairs}. Exact sign-flip test: at alpha = {alpha:g}, a measure needs p <= {level:.2g}."
+    ]
+    doubts = [c.measure for c in changes if c.after > c.before and c.p_value <= DOUBT]
+    if verdict == "better" and doubts:
+        verdict = "undecided"
+        notes.append(f"One measure fell, but {' and '.join(doubts)} may have risen. Use more runs.")
     if counts[0] != counts[1]:
         notes.append(f"BEFORE has {counts[0]} runs and AFTER has {counts[1]}; the rest have no partner.")
     needed = fewest_pairs(level)
@@ -96,9 +103,13 @@ def compare(
 
 
 def _require_pairs(before: Runs, after: Runs) -> None:
-    keys = [key for key in before.problem | after.problem if before.problem.get(key) != after.problem.get(key)]
+    keys = [
+        key for key in before.problem | after.problem if before.problem.get(key) != after.problem.get(key)
+    ]
     if keys or before.violation.shape[2] != after.violation.shape[2]:
-        raise UsageError(f"the results are of different problems: they differ in {', '.join(keys) or 'levels'}")
+        raise UsageError(
+            f"the results are of different problems: they differ in {', '.join(keys) or 'levels'}"
+        )
     if (first := before.checkpoints[-1]) != (second := after.checkpoints[-1]):
         raise UsageError(f"the results have different horizons: {first} and {second} rounds")
     if before.seed != after.seed:

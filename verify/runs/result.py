@@ -84,7 +84,8 @@ class _Saved(pydantic.BaseModel, strict=True, allow_inf_nan=False):
 
 def read_runs(path: str | os.PathLike[str]) -> Runs:
     saved = dict(read_json(Path(path), "run", _Saved))
-    checkpoints, runs = np.array(saved["checkpoints"]), len(saved["regret"])
+    saved["checkpoints"] = checkpoints = np.array(saved["checkpoints"])
+    runs = len(saved["regret"])
     if (np.diff(checkpoints) <= 0).any():
         raise UsageError(f"{path} is not a valid saved run: its checkpoints do not increase")
     if saved["violation"] is None:
@@ -97,4 +98,4 @@ def read_runs(path: str | os.PathLike[str]) -> Runs:
         if saved[key].shape[:2] != (runs, len(checkpoints)):
             needed = f"{runs} runs of {len(checkpoints)} checkpoints"
             raise UsageError(f"{path} is not a valid saved run: {key} does not hold {needed}")
-    return Runs(**saved | {"checkpoints": checkpoints})
+    return Runs(**saved)

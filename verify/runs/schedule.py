@@ -24,7 +24,9 @@ class _WorthSharing(Exception):
     pass
 
 
-def play_all(play: Play, runs: int, jobs: int | None, scheduler: str | None, progress: Report | None) -> list[Any]:
+def play_all(
+    play: Play, runs: int, jobs: int | None, scheduler: str | None, progress: Report | None
+) -> list[Any]:
     """The results of runs 0 to `runs` - 1, in order."""
     furthest = 0.0
 
@@ -43,11 +45,17 @@ def play_all(play: Play, runs: int, jobs: int | None, scheduler: str | None, pro
     ended: dict[int, list[Any]] = {}
     # Workers on a cluster share no memory with this process, so there only whole batches show.
     watched = progress is not None and not scheduler
-    with _board(len(batches), lambda done: show(first + done)) if watched else contextlib.nullcontext() as board:
+    with (
+        _board(len(batches), lambda done: show(first + done))
+        if watched
+        else contextlib.nullcontext() as board
+    ):
         tasks = [partial(_play_batch, play, batch, board, slot) for slot, batch in enumerate(batches)]
         for slot, outcome in run_tasks(tasks, jobs=jobs, scheduler=scheduler):
             if isinstance(outcome, Lost):
-                raise hcb.LearnerError(f"run {batches[slot][0]}{' or a later one' * (size > 1)}: {outcome.reason}")
+                raise hcb.LearnerError(
+                    f"run {batches[slot][0]}{' or a later one' * (size > 1)}: {outcome.reason}"
+                )
             ended[slot] = outcome
             show(first + sum(map(len, ended.values())))
     return results + [result for slot in sorted(ended) for result in ended[slot]]

@@ -20,9 +20,10 @@ _STRING = r"""'''(?s:.*?)(?:'''|\Z)|"{3}(?s:.*?)(?:"{3}|\Z)|"(?:[^"\\\n]|\\.)*+"
 _COMMENT = r"(?:#|//).*|/\*(?s:.*?)(?:\*/|\Z)"
 _NAME = rf"(?:{_STRING}|[\w-]++)"
 _TOKEN = re.compile(
-    rf"(?P<comment>{_COMMENT})|(?P<open>[\[{{])|(?P<close>[\]}}])"
+    r"(?![\d\s,]|\.\d++[,\]])"  # Most of a large file is numbers, and this passes over them quickly.
+    rf"(?:(?P<comment>{_COMMENT})|(?P<open>[\[{{])|(?P<close>[\]}}])"
     rf"|(?P<dotted>(?:\.[ \t]*+(?>{_NAME})[ \t]*+){{{MAX_NESTING}}})"  # In TOML, a.b.c nests too.
-    rf"|(?P<name>(?>{_STRING})|\b[A-Za-z_][\w-]*+)(?P<assigned>\s*+[=:])?"
+    rf"|(?P<name>(?>{_STRING})|\b[A-Za-z_][\w-]*+)(?P<assigned>\s*+[=:])?)"
 )
 _SUBJECT = re.compile(r"(?:unknown key '|duplicate key '|the sum of |each row of )?([\w-]*)")
 

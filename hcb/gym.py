@@ -63,6 +63,7 @@ def load_environment(name: str, steps: int | None) -> Environment:
             )
         if getattr(game, "fickle_passenger", False):
             raise InputError(f"gym:{name} has a fickle passenger, whom its transition table leaves out")
+    name = getattr(env.spec, "id", name)  # With its version, which the user may have left out.
     if steps is None:
         steps = getattr(env.spec, "max_episode_steps", None) or DEFAULT_STEPS
     try:

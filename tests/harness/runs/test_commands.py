@@ -111,3 +111,14 @@ def test_bad_input_gets_one_line_and_exit_2_and_writes_nothing(words, message, h
     code, _, error = hcb("run", *words)
     assert (code, error.count("\n"), message in error) == (2, 1, True), error
     assert [path.name for path in Path().iterdir()] == ["mine.py"]
+
+
+def test_a_cluster_gives_the_same_file(hcb):
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "protocol": "tcp://", "dashboard_address": None, "scheduler_port": 0}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, processes=False, **local) as cluster:
+        for learner, problem in ("mine.py:First", BANDIT), ("hc-ucb", TREE):
+            words = "run", learner, problem, "--rounds", 200, "--runs", 3
+            assert hcb(*words, "--out", "here.json", "--jobs", 1)[0] == 0
+            assert hcb(*words, "--out", "there.json", "--scheduler", cluster.scheduler_address)[0] == 0
+            assert Path("here.json").read_text() == Path("there.json").read_text()

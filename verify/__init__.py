@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from verify.engine.results import Result as Result
     from verify.errors import UsageError as UsageError
     from verify.runner import audit as audit
+    from verify.runs.comparison import compare as compare
+    from verify.runs.experiment import run as run
+    from verify.runs.result import Runs as Runs
 
 _EXPORTS = {
     "engine.claim": ["Budget", "Claim", "always", "growth", "in_expectation", "symbolic", "with_probability"],
@@ -34,6 +37,9 @@ _EXPORTS = {
     "engine.results": ["Audit", "Result"],
     "errors": ["UsageError"],
     "runner": ["audit"],
+    "runs.comparison": ["compare"],
+    "runs.experiment": ["run"],
+    "runs.result": ["Runs"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 

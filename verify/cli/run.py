@@ -1,16 +1,14 @@
 """`hcb run`"""
 
 import argparse
-import os
 import sys
 import time
-from pathlib import Path
 
 import hcb
+from verify.cli.outputs import require_target
 from verify.cli.progress import progress
 from verify.errors import UsageError
 from verify.runs.experiment import run
-from verify.storage import require_writable
 
 LOG_EVERY = 10  # Seconds between lines of progress, where there is no terminal for a bar.
 
@@ -43,18 +41,3 @@ def main(arguments: argparse.Namespace) -> int:
     result.save(arguments.out)
     print(f"{result}\nSaved {arguments.out}")
     return 0
-
-
-def require_target(path: Path, *inputs: str | Path) -> None:
-    """Refuse, before the work and without creating anything, a file that cannot or must not be written."""
-    if os.path.exists(path):
-        if not path.is_file():
-            raise UsageError(
-                f"cannot write {path}: it is {'a folder' if path.is_dir() else 'not a plain file'}"
-            )
-        if any(os.path.exists(source) and path.samefile(source) for source in inputs):
-            raise UsageError(f"will not write over {path}: it is an input of this command")
-    folder = next(parent for parent in path.absolute().parents if os.path.lexists(parent))
-    if not folder.is_dir():
-        raise UsageError(f"cannot write {path}: {folder} is not a folder")
-    require_writable(folder)

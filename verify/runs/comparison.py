@@ -45,7 +45,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class RunComparison:
     """`verdict` is identical, better, worse or undecided. Printing it gives the whole account."""
 
     verdict: str
@@ -66,7 +66,7 @@ class Comparison:
 
 def compare(
     before: Runs | str | os.PathLike[str], after: Runs | str | os.PathLike[str], *, alpha: float = 1e-3
-) -> Comparison:
+) -> RunComparison:
     """Compare two results of `run`, or two files of `hcb run`, on positive regret and each violation.
 
     If the change made no difference, the chance of answering better or worse is at most `alpha`.
@@ -99,7 +99,7 @@ def compare(
         )
     if before.estimated or after.estimated:
         notes.append("The problem's values are estimates, and so is the regret.")
-    return Comparison(verdict, changes, (*notes, textwrap.fill(LIMITS, 100)))
+    return RunComparison(verdict, changes, (*notes, textwrap.fill(LIMITS, 100)))
 
 
 def _require_pairs(before: Runs, after: Runs) -> None:

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 
+from verify import compare
 from verify.errors import UsageError
-from verify.runs.comparison import compare
 from verify.runs.result import Runs, read_runs
 
 FIXTURE = Path(__file__).parents[2] / "fixtures/format-1/run.json"

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import hcb
+from verify import run
 from verify.runs import experiment, schedule
-from verify.runs.experiment import run
 
 PROBLEMS = Path(__file__).parents[3] / "examples/problems"
 BANDIT = hcb.Bandit([0.1, 0.5, 0.6])

@@ -17,6 +17,8 @@ from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import register_pass
 from numba.extending import models, register_model
 
+from hcb.cache import note_translation
+
 
 def _optimise(library: Any, vectorise: bool) -> None:
     options = llvm.create_pipeline_tuning_options(speed_level=2)
@@ -94,6 +96,7 @@ class WholeCompiler(Compiler):  # type: ignore[misc]
     library: ClassVar[type] = _Whole
 
     def define_pipelines(self) -> Any:
+        note_translation(self.state.func_id.func, self.state.args)
         # numba numbers symbols from 1 in each process, so two cached versions of a function could share one.
         self.state.func_id.unique_id = uuid.uuid4().int
         self.state.library = self.library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)

@@ -26,6 +26,7 @@ from numba.core.serialize import dumps
 _COMPILER = b"".join(
     Path(__file__).with_name(name).read_bytes() for name in ("backend.py", "compiler.py", "lanes.py")
 )
+_translated: dict[Any, list[list[Any]]] = {}
 
 
 def cache_folder() -> Path:
@@ -40,34 +41,51 @@ class CodeCache(NullCache):  # type: ignore[misc]
         self.function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        path = self._path(signature, context.codegen())
-        if path is None:
-            return None
+        path, _ = self._entry(signature, context.codegen())
         try:
-            stored = pickle.loads(path.read_bytes())
-        except (OSError, EOFError, pickle.UnpicklingError):
+            stored = path.read_bytes() if path else b""
+        except OSError:
             return None
-        return CompileResult._rebuild(context, *stored)
+        digest, code = stored[:32], stored[32:]
+        if hashlib.sha256(code).digest() != digest:  # Damaged machine code might still run.
+            return None
+        return CompileResult._rebuild(context, *pickle.loads(code))
 
     def save_overload(self, signature: Any, result: Any) -> None:
-        path = self._path(signature, result.codegen)
-        if path is None or result.library.has_dynamic_globals:
+        path, owners = self._entry(signature, result.codegen)
+        if path is None or result.library.has_dynamic_globals or any(map(_patched, owners)):
             return
+        code = dumps(result._reduce())
         with contextlib.suppress(OSError):  # Without a writable cache, each process compiles for itself.
             path.parent.mkdir(parents=True, exist_ok=True)
             draft = path.with_suffix(f".{uuid.uuid4().hex}")
-            draft.write_bytes(dumps(result._reduce()))
+            draft.write_bytes(hashlib.sha256(code).digest() + code)
             draft.replace(path)
 
-    def _path(self, signature: Any, codegen: Any) -> Path | None:
+    def _entry(self, signature: Any, codegen: Any) -> tuple[Path | None, set[Any]]:
+        """The file for this signature, and the functions and classes that its code comes from."""
         owners: set[Any] = set()
         parts = [part for item in (self.function, *signature) for part in _describe(item, owners)]
         if any(not owner.__module__.startswith("hcb.") for owner in owners):
-            return None  # Other people's code may not be importable in the next process.
+            return None, owners  # Other people's code may not be importable in the next process.
         tools = sys.version, numba.__version__, np.__version__, codegen.magic_tuple()
         settings = numba.config.BOUNDSCHECK, numba.config.OPT
         key = hashlib.sha256(_COMPILER + repr((parts, tools, settings)).encode()).hexdigest()
-        return cache_folder() / "compiled" / f"{self.function.__name__}-{key[:32]}"
+        return cache_folder() / "compiled" / f"{self.function.__name__}-{key[:32]}", owners
+
+
+def note_translation(function: FunctionType, signature: Any) -> None:
+    """numba reuses its translation of a function even after a monkeypatch, so note what it was made from."""
+    for owner in (
+        function,
+        *(kind.instance_class for kind in signature if isinstance(kind, numba.types.BaseNamedTuple)),
+    ):
+        _translated.setdefault(owner, []).append(_members(owner))
+
+
+def _patched(owner: Any) -> bool:
+    now = list(map(id, _members(owner)))
+    return any(list(map(id, then)) != now for then in _translated.get(owner, ()))
 
 
 def _describe(item: Any, owners: set[Any]) -> Iterator[Any]:
@@ -90,8 +108,10 @@ def _describe(item: Any, owners: set[Any]) -> Iterator[Any]:
         yield item.co_code, item.co_names
         for constant in item.co_consts:
             yield from _describe(constant, owners)
+    elif isinstance(item, tuple):
+        yield [list(_describe(part, owners)) for part in item]
     elif isinstance(item, np.ndarray):
-        yield item.tolist()
+        yield item.dtype.str, item.tolist()
     else:
         yield item.__name__ if isinstance(item, ModuleType) else repr(item)
 
@@ -101,10 +121,13 @@ def _members(owner: Any) -> list[Any]:
         return [m for name, m in vars(owner).items() if isinstance(m, FunctionType) and name[0] != "_"]
     names = _names(owner.__code__)
     used = [owner.__globals__[name] for name in names if name in owner.__globals__]
-    modules = [m for m in used if isinstance(m, ModuleType) and m.__name__.startswith("hcb.")]
-    through_modules = [vars(m)[name] for m in modules for name in names if name in vars(m)]
+    modules = {"math", "numpy"}  # Their versions are in the key.
+    for item in used:  # It grows, by what is reached as module.name.
+        if isinstance(item, ModuleType) and item.__name__ not in modules:
+            modules.add(item.__name__)
+            used += [vars(item)[name] for name in names if name in vars(item)]
     cells = [cell.cell_contents for cell in owner.__closure__ or ()]
-    return [owner.__code__, owner.__defaults__, *used, *through_modules, *cells]
+    return [owner.__code__, owner.__defaults__, *used, *cells]
 
 
 def _names(code: CodeType) -> list[str]:

@@ -5,9 +5,11 @@ import sys
 import time
 
 import hcb
-from verify.cli.outputs import require_target
 from verify.cli.progress import progress
+from verify.cli.targets import require_target
 from verify.errors import UsageError
+from verify.report import plots
+from verify.runs.curves import curves
 from verify.runs.experiment import run
 
 LOG_EVERY = 10  # Seconds between lines of progress, where there is no terminal for a bar.
@@ -15,6 +17,11 @@ LOG_EVERY = 10  # Seconds between lines of progress, where there is no terminal 
 
 def main(arguments: argparse.Namespace) -> int:
     require_target(arguments.out, arguments.problem, arguments.learner.rpartition(":")[0])
+    if arguments.plot:
+        plots.require_format(arguments.plot)
+        require_target(arguments.plot)
+        if arguments.plot.resolve() == arguments.out.resolve():
+            raise UsageError(f"--out and --plot both name {arguments.out}")
     with progress("Playing", 1) as show:
         logged = time.monotonic()
 
@@ -40,4 +47,6 @@ def main(arguments: argparse.Namespace) -> int:
             return 1
     result.save(arguments.out)
     print(f"{result}\nSaved {arguments.out}")
+    if arguments.plot:
+        plots.save(curves({result.learner: result}), arguments.plot)
     return 0

@@ -21,7 +21,7 @@ from verify.runs.result import Runs, plain
 from verify.runs.schedule import play_all
 
 ROUNDS, RUNS = 10_000, 20
-GYM_ROUNDS = 400_000  # On FrozenLake with 20 steps, OVI's regret starts to fall after 100,000 episodes.
+GYM_ROUNDS = 400_000  # On FrozenLake with 20 steps, OVI's regret is flat for the first 60,000 episodes.
 FEWEST_RUNS = 4
 PLANNING = 2_400_000_000  # Visits to a (step, state, action) that a job takes by default: under a minute.
 MAX_NUMBERS = 20_000_000  # In a result, so that its file can be read back.

@@ -102,6 +102,8 @@ def test_a_faulty_learner_gets_one_line_and_exit_1(name, message, hcb):
         (["ucb", BANDIT, "--runs", "1e9"], "limit"),
         (["ucb", BANDIT, "--rounds", "1e30"], "rounds"),
         # This learner would fail at once, with exit 1, if the work began.
+        (["mine.py:broken", BANDIT, "--plot", "curves.txt"], ".png, .svg or .pdf"),
+        (["mine.py:broken", BANDIT, "--plot", "a.png", "--out", "a.png"], "both name"),
         (["mine.py:broken", BANDIT, "--out", "."], "it is a folder"),
         (["mine.py:broken", BANDIT, "--out", "mine.py/run.json"], "is not a folder"),
         (["mine.py:broken", BANDIT, "--out", "mine.py"], "it is an input"),
@@ -111,6 +113,15 @@ def test_bad_input_gets_one_line_and_exit_2_and_writes_nothing(words, message, h
     code, _, error = hcb("run", *words)
     assert (code, error.count("\n"), message in error) == (2, 1, True), error
     assert [path.name for path in Path().iterdir()] == ["mine.py"]
+
+
+def test_plots_show_each_measure_and_learner(hcb):
+    for name in "random", "hc-ucb":
+        assert hcb("run", name, TREE, "--rounds", 300, "--out", f"{name}.json", "--plot", "run.svg")[0] == 0
+    assert hcb("compare", "hc-ucb.json", "random.json", "--plot", "plots/both.svg")[0] == 1
+    assert "Violation at level 2" in Path("run.svg").read_text()
+    both = Path("plots/both.svg").read_text()
+    assert all(text in both for text in ("Positive regret", "before: hc-ucb", "after: random", "10% to 90%"))
 
 
 def test_a_cluster_gives_the_same_file(hcb):

@@ -1,4 +1,4 @@
-"""The files that `hcb run` and `hcb compare` write."""
+"""Check the files that a command is to write."""
 
 import os
 from pathlib import Path

@@ -45,8 +45,8 @@ def read_set(given: Any, items: int) -> Ints:
 
 
 def first_repeat(values: Ints) -> int | None:
-    repeats = np.setdiff1d(np.arange(len(values)), np.unique(values, return_index=True)[1])
-    return int(repeats[0]) if len(repeats) else None
+    first: dict[int, int] = {}
+    return next((i for i, value in enumerate(values.tolist()) if first.setdefault(value, i) != i), None)
 
 
 @compiled

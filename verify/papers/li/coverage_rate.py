@@ -1,0 +1,97 @@
+"""The PMC-GD rate as a case of the main theorem, and its saving over the per-edge baseline."""
+
+from typing import Any
+
+import numpy as np
+import sympy as sp
+from hypothesis import strategies as st
+
+import hcb
+import verify
+from verify.papers.li import PAPER, theorem
+from verify.papers.li.coverage import SLIDE
+from verify.papers.li.set_bounds import GOODS_LEVEL, GOODS_REGRET, TRIGGER_REGRET, B, K, U, V
+from verify.papers.li.theorem import T, delta, m
+
+GAPS = 2.0 ** -np.arange(6)
+BERNSTEIN = (
+    "The baseline has Hoeffding radii. The gain mostly vanishes against per-edge Bernstein radii, whose sum "
+    "over a row is also of order sqrt(V / N), because the row sums to at most 1."
+)
+
+
+@verify.symbolic(
+    "cmab.pmc.rate",
+    paper=PAPER,
+    source=SLIDE,
+    reading="An arm is a source: m = U and d = V. K are triggered, each with F^2 = 2 (V + 1) L and G = 2F. "
+    "I = J = 0, the weights are at most 1, r_max = K and delta = 1/T.",
+    note="UV pays for unseen sources, and K <= U for failed concentration. The slide omits both, and they "
+    "are the smaller terms once T >= UV.",
+    formula=r"R_T = O(\sqrt{K U V T \log(UT)} + UV + K)",
+    rests_on=["cmab.theorem", "cmab.pmc.smoothness"],
+    control={"power": sp.Rational(1, 2)},
+)
+def rate(power: Any = 1) -> Any:
+    """The main theorem gives PMC-GD the rate sqrt(K U V T), up to a logarithm, as does our own bound."""
+    sizes = {theorem.m: U, theorem.d: V, theorem.w_bar: 1, theorem.r_max: K}
+    radii = {theorem.F_bar: K * GOODS_LEVEL, theorem.G_bar: 4 * K * GOODS_LEVEL}
+    derived = theorem.REGRET.subs({**sizes, **radii, theorem.I_bar: 0, theorem.J_bar: 0})
+    stated = sp.sqrt(K * U * V**power * T * sp.log(U * T)) + U * V + K
+    return [verify.big_o(bound.subs(delta, 1 / T), stated, K, U, V, T) for bound in (derived, GOODS_REGRET)]
+
+
+@verify.symbolic(
+    "cmab.pmc.saving.rate",
+    paper=PAPER,
+    source=SLIDE,
+    reading="The existing work is the triggering bound with an arm per edge: UV arms, KV a round, and B = 1.",
+    note=f"This is a ratio of upper bounds. {BERNSTEIN}",
+    formula=r"\sqrt{UV \cdot KV \cdot T} / \sqrt{KUVT} = \sqrt{V}",
+    rests_on=["cmab.pmc.rate", "cmab.trigger.regret"],
+    control={"power": 2},
+)
+def saving_rate(power: int = 1) -> Any:
+    """The per-edge bound's leading term is of order sqrt(V) times the PMC-GD rate."""
+    per_edge = TRIGGER_REGRET.subs({m: U * V, K: K * V, B: 1}, simultaneous=True)
+    ratio = sp.limit(per_edge / sp.sqrt(K * U * V * T * sp.log(T)), T, sp.oo)
+    return [verify.big_o(ratio, sp.sqrt(V**power), K, U, V), verify.big_o(sp.sqrt(V**power), ratio, K, U, V)]
+
+
+def worst_regret(rng: np.random.Generator, make: str, sources: int, targets: int, rounds: int) -> float:
+    """The largest regret over a grid of gaps, when each source spreads evenly and one has more to give."""
+    best = np.arange(sources) == rng.integers(sources)
+    rows = (np.outer(0.5 + gap * (best - 0.5), np.ones(targets) / targets) for gap in GAPS)
+    return float(max(hcb.simulate(make, hcb.Coverage(p, 1, True), rounds, rng).regret[-1] for p in rows))
+
+
+def saving_plot(rng: np.random.Generator) -> verify.Plot:
+    targets = [2, 4, 8, 16, 32]
+    curves = {
+        make: [[worst_regret(rng, make, 2, size, 20_000) for size in targets] for _ in range(3)]
+        for make in ("cucb-mt", "per-edge-cucb")
+    }
+    title = "PMC-GD with two sources, T = 20,000: the worst case over gaps"
+    return verify.Plot(title, targets, curves, x_label="targets V", y_label="regret", log=True)
+
+
+@verify.growth(
+    "cmab.pmc.saving",
+    {"sources": st.integers(2, 3), "rounds": st.just(30_000)},
+    horizons=(2, 16),
+    below=0.75,
+    paper=PAPER,
+    source=SLIDE,
+    reading="The exponent is in the number of targets V, at a fixed T. Regret is the worst case over gaps "
+    "from 1/32 to 1. The slide's rate has the exponent 1/2, and the per-edge bound has 1.",
+    note=BERNSTEIN,
+    formula=r"\log(R_{V_2} / R_{V_1}) / \log(V_2 / V_1) < 3/4",
+    rests_on=["cmab.pmc.rule", "cmab.pmc.baseline.rule"],
+    control={"make": "per-edge-cucb"},
+    budget=verify.Budget(samples=14),
+    deep=verify.Budget(samples=32, given={"horizons": (4, 64), "rounds": 1_000_000}),
+    plot=saving_plot,
+)
+def saving(rng: Any, horizons: tuple[int, int], sources: int, rounds: int, make: str = "cucb-mt") -> Any:
+    """In PMC-GD, CUCB-MT's regret grows with an exponent below 3/4 in V. The per-edge baseline's does not."""
+    return [worst_regret(rng, make, sources, targets, rounds) for targets in horizons]

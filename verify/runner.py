@@ -104,7 +104,8 @@ def in_workers(
     ):
         if isinstance(done, Lost):
             outcome = Outcome("error", f"No result: {done.reason}.")
-            done = describe(tasks[index].entry.claim, tasks[index].conditions, outcome)
+            entry = tasks[index].entry
+            done = describe(entry.claim, entry.origin, tasks[index].conditions, outcome)
         yield index, done
 
 

@@ -52,19 +52,21 @@ def judge(claim: Claim, origin: Origin, conditions: Conditions, stored: Result |
     ):
         outcome = replace(outcome, reason=f"{outcome.reason} The deep profile searches further.")
 
-    result = describe(claim, conditions, outcome)
+    result = describe(claim, origin, conditions, outcome)
     if control:
         result = result.model_copy(update={"control": control.verdict, "control_witness": control.witness})
     if claim.plot and outcome.verdict != "error" and conditions.make is None:
         try:
             plot = summarise(claim.plot(np.random.default_rng(trial.seed("plot"))))
         except Exception as error:
-            return describe(claim, conditions, Outcome("error", f"In its plot: {_explain(error, {})}"))
+            return describe(
+                claim, origin, conditions, Outcome("error", f"In its plot: {_explain(error, {})}")
+            )
         result = result.model_copy(update={"plot": plot})
     return result
 
 
-def describe(claim: Claim, conditions: Conditions, outcome: Outcome) -> Result:
+def describe(claim: Claim, origin: Origin, conditions: Conditions, outcome: Outcome) -> Result:
     texts = {name: getattr(claim, name) or "" for name in ("paper", "source", "reading", "note", "formula")}
     points = outcome.points[:: math.ceil(len(outcome.points) / MAX_POINTS) or 1]
     return Result(
@@ -78,6 +80,8 @@ def describe(claim: Claim, conditions: Conditions, outcome: Outcome) -> Result:
         rests_on=list(claim.rests_on),
         repairs=claim.repairs,
         learner=None if conditions.make is None else name_of(conditions.make),
+        guarantee_of=claim.learner,
+        origin=origin,
         tightness=None if outcome.tightness is None else round(outcome.tightness, 6),
         control_change=None if claim.control is None else _changes(claim.control),
         evidence=plain.for_reading(outcome.evidence),

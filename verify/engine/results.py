@@ -82,6 +82,8 @@ class Finding(Record):
     rests_on: list[str] = []
     repairs: str | None = None
     learner: str | None = None
+    guarantee_of: str | None = None  # The algorithm that `learner` may stand in for.
+    origin: Origin | None = None  # Its paths are relative to where the audit ran.
     tightness: float | None = None
     control: Verdict | None = None  # None if there is none, or if the verdict did not call for it.
     control_change: str | None = None

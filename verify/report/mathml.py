@@ -1,0 +1,47 @@
+"""LaTeX as MathML, which browsers typeset without scripts or fonts from elsewhere."""
+
+import html
+import re
+from xml.etree.ElementTree import Element
+
+from latex2mathml.converter import convert_to_element
+from markupsafe import Markup
+
+MAX_LENGTH = 2000
+_TAGS = re.compile(
+    r"m(i|n|o|text|space|row|frac|sqrt|root|style|padded|phantom|table|tr|td|su[bp]|subsup)|"
+    r"m(under|over|underover)"
+)
+_LAYOUT = re.compile(
+    r"accent(under)?|columnalign|displaystyle|fence|form|largeop|linethickness|[lr]space|"
+    r"mathvariant|(min|max)size|movablelimits|stretchy"
+)
+_BREAKS = set("=<>≤≥⊆⇒⟹⟺→+;")
+
+
+def typeset(latex: str) -> Markup:
+    """The formula, in pieces between which a line may break. One that does not parse is shown as typed."""
+    try:
+        if len(latex) > MAX_LENGTH or re.search(r"\\(def|(re)?new(command|environment))", latex):
+            raise ValueError("too long, or with macros that could make it so")
+        pieces = [""]
+        for element in convert_to_element(latex.strip().strip("$"), display="block")[0]:
+            pieces[-1] += _markup(element)
+            if element.tag in ("mspace", "mtext") or html.unescape(element.text or "") in _BREAKS:
+                pieces.append("")
+    except Exception:  # latex2mathml's errors have no common class.
+        return Markup("<code>{}</code>").format(latex)
+    return Markup("".join(f'<math displaystyle="true">{piece}</math>' for piece in pieces if piece))
+
+
+def _markup(element: Element) -> str:
+    r"""Only known tags and layout attributes pass: the library's own output lets \text and \href inject."""
+    text = html.unescape(element.text or "")
+    if element.tag == "mi" and re.match(r"\\[a-zA-Z]", text):
+        raise ValueError(f"unknown command {text}")
+    tag = element.tag if _TAGS.fullmatch(element.tag) else "mrow"
+    kept = {name: value for name, value in element.items() if _LAYOUT.fullmatch(name)}
+    if tag == "mspace" and re.fullmatch(r"\d(\.\d+)?em", element.get("width", "")):
+        kept["width"] = element.attrib["width"]
+    attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in kept.items())
+    return f"<{tag}{attributes}>{html.escape(text)}{''.join(map(_markup, element))}</{tag}>"

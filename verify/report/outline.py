@@ -1,0 +1,127 @@
+"""What goes where: an audit's claims by paper and theorem, with steps, repairs and variants apart."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import PurePath
+
+from verify.engine.results import Audit, Result
+from verify.report import graph, wording
+from verify.report.wording import ROLES
+
+GRAPH_ROWS = 30  # In one graph. They shrink, to 6 at the least, to keep all graphs near PAGE_ROWS.
+PAGE_ROWS = 3000
+NAMED_BREAKS = 8
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """The results that share a `source`. Only they decide its standing."""
+
+    name: str
+    results: list[Result]
+    proof: graph.Graph
+
+    @property
+    def standing(self) -> str:
+        verdicts = {result.verdict for result in self.results}
+        holds = verdicts & {"proved", "supported"}
+        if "refuted" in verdicts:
+            return "refuted" if verdicts == {"refuted"} else "partly refuted"
+        if "error" in verdicts:
+            return "error"
+        if "inconclusive" in verdicts:
+            return "partly supported" if holds else "inconclusive"
+        return "supported" if "supported" in holds else "proved"
+
+
+@dataclass(frozen=True)
+class Paper:
+    title: str
+    theorems: list[Theorem]
+    others: dict[str, list[Result]]  # By role.
+
+    @property
+    def standings(self) -> dict[str, list[Theorem]]:
+        order = (
+            "refuted",
+            "partly refuted",
+            "error",
+            "inconclusive",
+            "partly supported",
+            "supported",
+            "proved",
+        )
+        groups = {name: [t for t in self.theorems if t.standing == name] for name in order}
+        return {name: theorems for name, theorems in groups.items() if theorems}
+
+
+class Outline:
+    def __init__(self, audit: Audit) -> None:
+        self.claims = {result.id: result for result in audit}
+        self.links = {result.id: list(dict.fromkeys(result.rests_on)) for result in audit}
+        self.repairs = _grouped(audit, lambda result: result.repairs or "")
+        self.is_check = bool(self.claims) and all(map(wording.is_check, audit))
+        self.built_in = any(map(wording.is_built_in, audit))
+        # A variant is not the source's, so its refutation breaks no proof.
+        self._refuted = dict.fromkeys(r.id for r in audit if r.verdict == "refuted" and r.role != "variant")
+        self.breaks = graph.breaks(self._refuted, self.links, NAMED_BREAKS)
+        proofs = len({(r.paper, r.source or r.id) for r in audit if r.role == "result" and r.rests_on})
+        self._rows = max(6, min(GRAPH_ROWS, PAGE_ROWS // max(proofs, 1)))
+        self.papers = [self._paper(title, results) for title, results in _grouped(audit, _title).items()]
+        self.slugs = self._slugs()
+        self.needs_overview = not self.is_check and sum(len(paper.theorems) for paper in self.papers) > 10
+
+    @property
+    def question(self) -> str:
+        results = list(self.claims.values())
+        if self.is_check and (origin := results[0].origin):
+            return f"Does {origin.arguments['learner']} conform to {origin.arguments['reference']}?"
+        if all(result.learner for result in results):
+            return "Which guarantees hold?"
+        return "Which theorems hold?" if any(result.paper for result in results) else "Which claims hold?"
+
+    def is_broken(self, name: str) -> bool:
+        """Whether a proof that rests on this claim has a gap."""
+        return name in self._refuted or bool(self.breaks.get(name))
+
+    def _paper(self, title: str, results: list[Result]) -> Paper:
+        roles = _grouped(results, lambda result: result.role if result.role in ROLES else "result")
+        sources = _grouped(roles.get("result", []), lambda result: result.source or result.id)
+        names = list(sources)
+        if all(re.match(r"Theorem \d", name) for name in names):
+            names.sort(key=lambda name: [int(n) for n in re.findall(r"\d{1,9}", name)])
+        theorems = [self._theorem(name, sources[name]) for name in names]
+        others = {role: roles[role] for role in ROLES if role in roles}
+        return Paper(title, theorems, others)
+
+    def _theorem(self, name: str, results: list[Result]) -> Theorem:
+        proof = graph.lay_out([result.id for result in results if result.rests_on], self.links, self._rows)
+        return Theorem(name, results, proof)
+
+    def _slugs(self) -> dict[str, str]:
+        """The anchors that repository viewers give audit.md's headings: no dots, and a count if taken."""
+        slugs, taken = {}, Counter[str]()
+        for paper in self.papers:
+            for results in [*(theorem.results for theorem in paper.theorems), *paper.others.values()]:
+                for result in results:
+                    slug = re.sub(r"[^\w-]", "", f"{result.id}-{result.verdict}")
+                    slugs[result.id] = f"{slug}-{taken[slug]}" if taken[slug] else slug
+                    taken[slug] += 1
+        return slugs
+
+
+def _title(result: Result) -> str:
+    if wording.is_check(result):
+        return "Checks"
+    if result.learner:  # What a user's learner breaks says nothing about the paper.
+        return f"Guarantees of {result.guarantee_of or 'an algorithm'}, tested on {result.learner}"
+    return result.paper or (f"Claims in {PurePath(result.origin.code).name}" if result.origin else "Claims")
+
+
+def _grouped(results: Iterable[Result], key: Callable[[Result], str]) -> dict[str, list[Result]]:
+    groups: dict[str, list[Result]] = {}
+    for result in results:
+        groups.setdefault(key(result), []).append(result)
+    return groups

@@ -2,6 +2,7 @@
 
 from verify.strategies.bandit import bandits
 from verify.strategies.combinatorial import cascades, coverage_problems, influence_problems
+from verify.strategies.episodic import episodic_mdps
 from verify.strategies.linear import hierarchical_problems, linear_problems
 from verify.strategies.numbers import scales
 
@@ -9,6 +10,7 @@ __all__ = [
     "bandits",
     "cascades",
     "coverage_problems",
+    "episodic_mdps",
     "hierarchical_problems",
     "influence_problems",
     "linear_problems",

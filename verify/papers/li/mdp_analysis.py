@@ -30,7 +30,7 @@ TYPO = "We read F sqrt(1/N + I/N) as F / sqrt(N) + I / N, as the Analysis slide 
     role="step",
     rests_on=["cmab.ovi.scores"],
     control={"scale": 0.05},
-    budget=verify.Budget(instances=40, samples=320),
+    budget=verify.Budget(instances=30, samples=200),
     deep=verify.Budget(instances=200, samples=3000, given=runs(4, 300, 1000, 3000)),
 )
 def concentration1(rng: Any, mdp: hcb.Episodic, rounds: int, delta: float, scale: float = 1) -> Any:

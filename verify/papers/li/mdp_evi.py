@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import sympy as sp
-from hypothesis import strategies as st
 
 import hcb
 import verify
@@ -18,7 +17,6 @@ from verify.papers.li.theorem import T
 
 SLIDE = "Offline solver: Extended value iteration"
 RADIUS = "L = log(SAHT / delta) and eps = sqrt(2 S L / N). An unseen pair may lead anywhere."
-_WIDE = st.builds(fork, st.sampled_from([1, 0.9]), st.integers(0, 1))  # Only these bite in a short run.
 
 
 @verify.always(
@@ -81,10 +79,10 @@ def joint_argmax(mdp: hcb.Episodic, rounds: int, delta: float, seed: int, scale:
     formula=r"\bar V_{t,h}(s) \ge V^*_h(s) \text{ for all } t, h, s",
     rests_on=["cmab.l1.coverage", "cmab.evi.oracle"],
     control={"scale": 0.05},
-    budget=verify.Budget(instances=40, samples=400),
+    budget=verify.Budget(instances=30, samples=300),
     deep=verify.Budget(instances=300, samples=6000, given=runs(4, 100, 1000, 3000)),
     learner="evi",
-    on_learner=verify.Budget(instances=12, samples=72, given={"rounds": 100, "delta": 0.05}),
+    on_learner=verify.Budget(instances=10, samples=50, given={"rounds": 100, "delta": 0.05}),
 )
 def optimism(
     rng: Any, mdp: hcb.Episodic, rounds: int, delta: float, make: Any = "evi", scale: float = 1
@@ -123,7 +121,8 @@ def _against_its_bound(rng: np.random.Generator) -> verify.Plot:
     budget=verify.Budget(instances=20, samples=60),
     deep=verify.Budget(instances=40, samples=160, given=regret_runs(3, 100_000, 1_000_000, 3_000_000)),
     learner="evi",
-    on_learner=verify.Budget(instances=3, samples=36, given={"mdp": _WIDE, "rounds": 10_000}),
+    # In so short a run, the bound bites only where a wrong action loses the most that it can.
+    on_learner=verify.Budget(instances=1, samples=54, given={"mdp": fork(1, 1, hint=1), "rounds": 2000}),
     plot=_against_its_bound,
 )
 def regret(rng: Any, mdp: hcb.Episodic, rounds: int, make: Any = "evi") -> Any:

@@ -11,11 +11,13 @@ from verify import strategies
 seeds = st.integers(0, 2**32 - 1)
 
 
-def fork(gap: float, right: int, steps: int = 2) -> hcb.Episodic:
-    """Only the `right` action in state 1 pays. From either state, it is `gap` likelier to lead there."""
+def fork(gap: float, right: int, steps: int = 2, hint: float = 0) -> hcb.Episodic:
+    """Action `right` pays 1 in state 1, and is `gap` likelier to lead there. At first it pays `hint`."""
     chances = (1 + np.where(np.arange(2) == right, gap, -gap)) / 2
     rows = np.round(np.stack([1 - chances, chances], axis=1), 9)
-    return hcb.Episodic(steps, 0, [[0, 0], np.eye(2)[right]], [rows, rows])
+    rewards = np.zeros((steps, 2, 2))
+    rewards[:, 1, right], rewards[0, 0, right] = 1, hint
+    return hcb.Episodic(steps, 0, rewards, [rows, rows])
 
 
 def cliff(fall: float, steps: int) -> hcb.Episodic:

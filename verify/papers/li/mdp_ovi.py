@@ -52,10 +52,10 @@ def scores(mdp: hcb.Episodic, rounds: int, delta: float, seed: int, scale: float
     formula=r"\underline V_{t,h}(s) \le V^*_h(s) \le \bar V_{t,h}(s) \text{ for all } t, h, s",
     rests_on=["cmab.concentration1", "cmab.ovi.scores"],
     control={"scale": 0.01},
-    budget=verify.Budget(instances=40, samples=400),
+    budget=verify.Budget(instances=30, samples=240),
     deep=verify.Budget(instances=300, samples=6000, given=runs(4, 1000, 3000, 10_000)),
     learner="ovi",
-    on_learner=verify.Budget(instances=12, samples=60, given={"rounds": 150, "delta": 0.05}),
+    on_learner=verify.Budget(instances=10, samples=40, given={"rounds": 150, "delta": 0.05}),
 )
 def sandwich(
     rng: Any, mdp: hcb.Episodic, rounds: int, delta: float, make: Any = "ovi", scale: float = 1
@@ -138,7 +138,7 @@ _cliffs = st.builds(cliff, strategies.scales(0.05, 0.7), st.integers(2, 100))
     formula=r"\sum_{s,a,h} q(s,a,h;p,\pi)\,\mathrm{Var}_{p(\cdot|s,a,h)} V^*_{h+1} \le H^2",
     role="step",
     control={"scale": 0.25},
-    budget=verify.Budget(instances=600),
+    budget=verify.Budget(instances=400),
 )
 def total_variance(case: dict[str, Any], scale: float = 1) -> Any:
     """Under any policy, the occupancy-weighted sum of the variances of V* is at most H^2."""

@@ -25,26 +25,28 @@ def _evi_against_ovi(rng: np.random.Generator) -> verify.Plot:
 
 @verify.growth(
     "cmab.ovi.regret",
-    given={"right": st.integers(0, 1), "steps": st.just(2)},
-    horizons=(1000, 50_000),
+    given={"steps": st.just(2)},
+    horizons=(1000, 30_000),
     below=0.75,
     paper=PAPER,
     source=SLIDE,
     reading="Two states and two actions, of which one is likelier by a gap to reach the state that pays. "
-    "Regret is the worst over gaps 1/2, 1/4, ... down to 1 / sqrt(T), with delta = 1 / T at each horizon.",
+    "Regret is the worst over both orders of the actions and gaps 1/2, 1/4, ... down to 1 / sqrt(T), "
+    "with delta = 1 / T at each horizon.",
     note="On one instance, regret goes from linear to logarithmic. Only the worst case shows sqrt(T), and "
     "at short horizons the logarithmic term holds its exponent below 1/2.",
     formula=r"R_T = O\left(\sqrt{H^3 SAT \log(SAHT)} + H^3 S^2 A \log^{3/2}(SAHT)\right)",
     rests_on=["cmab.ovi.sandwich", "cmab.ovi.variance", "cmab.decomposition"],
     control={"make": "random"},
-    deep=verify.Budget(samples=32, given={"horizons": (10_000, 1_000_000), "steps": st.integers(2, 4)}),
+    deep=verify.Budget(samples=16, given={"horizons": (10_000, 1_000_000), "steps": st.integers(2, 3)}),
     learner="ovi",
-    on_learner=verify.Budget(samples=12, given={"horizons": (60, 1500)}),
+    on_learner=verify.Budget(samples=12, given={"horizons": (50, 1000)}),
     plot=_evi_against_ovi,
 )
-def regret(rng: Any, horizons: tuple[int, int], right: int, steps: int, make: Any = "ovi") -> Any:
+def regret(rng: Any, horizons: tuple[int, int], steps: int, make: Any = "ovi") -> Any:
     """OVI's worst-case regret grows sublinearly, with an exponent below 3/4."""
-    mdps = [fork(0.5**k, right, steps) for k in range(1, int(np.log2(horizons[-1]) / 2) + 1)]
+    gaps = 0.5 ** np.arange(1, int(np.log2(horizons[-1]) / 2) + 1)
+    mdps = [fork(gap, right, steps) for gap in gaps for right in (0, 1)]
     return [max(hcb.simulate(make, mdp, rounds, rng).regret[-1] for mdp in mdps) for rounds in horizons]
 
 

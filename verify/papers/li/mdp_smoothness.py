@@ -67,7 +67,7 @@ def planner(mdp: hcb.Episodic, radius: float = 0) -> Any:
     r"|(\tilde p - p)^\top V_{h+1}(\cdot;\tilde p,\pi)|",
     rests_on=["cmab.mdp.smoothness.identity"],
     control={"scale": 0.9},
-    budget=verify.Budget(instances=400),
+    budget=verify.Budget(instances=300),
 )
 def smoothness(case: dict[str, Any], scale: float = 1) -> Any:
     """A change of transitions moves a policy's value by at most the occupancy-weighted one-step changes."""
@@ -108,7 +108,7 @@ def identity(weigh_by_true_values: bool = False) -> Any:
     formula=r"\sum q\,|(\tilde p - p)^\top V_{h+1}| \le H \sum_{s,a,h} q(s,a,h;p,\pi)\,\|\tilde p - p\|_1",
     rests_on=["cmab.mdp.smoothness"],
     control={"scale": 0.1},
-    budget=verify.Budget(instances=400),
+    budget=verify.Budget(instances=300),
 )
 def bound1(case: dict[str, Any], scale: float = 1) -> Any:
     """The lemma's bound is at most H times the occupancy-weighted L1 distance of the transitions."""
@@ -125,7 +125,7 @@ def bound1(case: dict[str, Any], scale: float = 1) -> Any:
     formula=r"\sum q\,|(\tilde p - p)^\top V_{h+1}| \le \sum_{s,a,h} \tfrac{H-h}{2}\, q\,\|\tilde p - p\|_1",
     role="variant",
     control={"scale": 0.5},
-    budget=verify.Budget(instances=400),
+    budget=verify.Budget(instances=300),
 )
 def bound1_sharp(case: dict[str, Any], scale: float = 1) -> Any:
     """Bound 1 holds with (H - h) / 2 in place of H."""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from verify import strategies as strategies
+    from verify.conformance.check import check as check
     from verify.engine.claim import Budget as Budget
     from verify.engine.claim import Claim as Claim
     from verify.engine.claim import always as always
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from verify.runs.result import Runs as Runs
 
 _EXPORTS = {
+    "conformance.check": ["check"],
     "engine.claim": ["Budget", "Claim", "always", "growth", "in_expectation", "symbolic", "with_probability"],
     "engine.comparison": ["Comparison", "assume", "at_most", "big_o", "equal", "inconclusive"],
     "engine.plot": ["Plot"],

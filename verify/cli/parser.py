@@ -52,6 +52,14 @@ def _setting(text: str) -> tuple[str, float]:
     return key, _number(f"a number, which {key} must be", lambda _: True)(value)
 
 
+def _check_setting(text: str) -> tuple[str, Any]:
+    """Thresholds are a list, with or without its brackets."""
+    key, value = _pair(text)
+    if key == "thresholds":
+        return key, [_setting(f"{key}={part}")[1] for part in value.strip("[]").split(",")]
+    return (key, value.lower() == "true") if value.lower() in ("true", "false") else _setting(text)
+
+
 _FLAGS: dict[str, dict[str, Any]] = {
     "--profile": {
         "choices": ["quick", "deep"],
@@ -127,9 +135,9 @@ def build_parser() -> argparse.ArgumentParser:
     add = command("replay", "Test whether a saved witness still refutes. This imports the claim's code.")
     add("witness", type=Path, metavar="WITNESS", help="a .json file under witnesses/")
 
-    add = command(
-        "check", "Test whether a learner is the algorithm it claims to be.", "--profile", "--seed", "--set"
-    )
+    add = command("check", "Test whether a learner is the algorithm it claims to be.", "--profile", "--seed")
+    fixes = "fix a field of the spec in every instance, or blocks=1 or warm_start=1; repeats"
+    add("--set", **_FLAGS["--set"] | {"type": _check_setting, "help": fixes})
     add("learner", metavar="LEARNER", help=_LEARNER)
     add(
         "--as",

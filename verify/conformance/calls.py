@@ -1,0 +1,111 @@
+"""Call a user's code, so that whatever goes wrong in it becomes a `Fault`."""
+
+import copy
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import hcb
+from verify.conformance.rulings import Array, Game, Round
+from verify.conformance.sandbox import announce
+from verify.engine.watchdog import within
+
+FIRST_PATIENCE = 20.0  # Seconds for a learner's first call of each method, which may compile it.
+PATIENCE = 5.0
+
+
+class Fault(Exception):
+    """The code broke the protocol. The message completes "In round 3, ..."."""
+
+
+class Hang(Fault):
+    """A fault that is too slow to provoke twice."""
+
+
+class Guarded:
+    """A learner that gets copies of everything, and whose answers are checked."""
+
+    def __init__(self, make: Callable[..., Any], game: Game, seed: int, who: str = "learner") -> None:
+        self.game, self.who, self.round, self.called = game, who, 1, set[str]()
+        spec, rng = hcb.Spec(**vars(game.spec)), np.random.default_rng([seed, 1])
+        self.learner = self._call("factory", lambda: make(spec, rng))
+
+    def has(self, method: str) -> bool:
+        return bool(self._call("__getattr__", lambda: callable(getattr(self.learner, method, None))))
+
+    def select(self, context: Any) -> Any:
+        def read() -> Any:
+            given = self.learner.select(_copy(context))
+            return given if isinstance(given, list | tuple | set | frozenset) else np.asarray(given)
+
+        given = self._call("select", read)
+        try:
+            if getattr(given, "shape", None) == ():
+                given = given.item()
+            action = self.game.action.read("action", given)
+        except hcb.InputError as error:
+            raise Fault(f"the {self.who}'s select returned an invalid action: {error}") from None
+        if objection := self.game.objection(Round(context, action)):
+            raise Fault(f"the {self.who}'s select returned an invalid action: {objection}")
+        return action
+
+    def update(self, context: Any, action: Any, feedback: Any) -> None:
+        self._call("update", lambda: self.learner.update(_copy(context), _copy(action), _copy(feedback)))
+        self.round += 1
+
+    def upper_bounds(self, context: Any) -> Array:
+        shape, meant = self.game.read(context)
+        scores = self.numbers("upper_bounds", context, shape)
+        if np.isnan(scores[meant]).any():
+            raise Fault(f"the {self.who}'s upper_bounds returned NaN")
+        return scores
+
+    def numbers(self, method: str, context: Any, shape: tuple[int, ...]) -> Array:
+        given = self._call(method, lambda: np.array(getattr(self.learner, method)(_copy(context))))
+        try:
+            if given.dtype.kind in "iufO" and given.squeeze().shape == tuple(n for n in shape if n != 1):
+                return given.astype(float).reshape(shape)
+        except (TypeError, ValueError):
+            pass
+        found = f"{given.dtype} of shape {given.shape}"
+        raise Fault(f"the {self.who}'s {method} must return numbers of shape {shape}, not {found}")
+
+    def _call(self, method: str, work: Callable[[], Any]) -> Any:
+        patience, name = PATIENCE if method in self.called else FIRST_PATIENCE, f"the {self.who}'s {method}"
+        self.called.add(method)
+
+        def attempt() -> Any:
+            try:
+                return work()
+            except TimeoutError as error:  # The learner's own, and not the watchdog's.
+                raise Fault(f"{name} raised {_describe(error)}") from error
+
+        announce(patience, self.round, name)
+        try:
+            return within(patience, attempt)
+        except TimeoutError:
+            raise Hang(f"{name} gave no answer within {patience:g} seconds") from None
+        except (Fault, KeyboardInterrupt):
+            raise
+        except BaseException as error:  # SystemExit, and pytest's outcomes too.
+            raise Fault(f"{name} raised {_describe(error)}") from error
+        finally:
+            announce(0.0, 0, "")
+
+
+def _copy(value: Any) -> Any:
+    if isinstance(value, hcb.Tree):
+        return hcb.Tree(value.features.copy(), value.parents.copy())
+    return copy.copy(value)
+
+
+def _describe(error: BaseException) -> str:
+    product = tuple(str(Path(folder).parent) for folder in (hcb.__file__, Path(__file__).parent))
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(product)]
+    theirs = [frame for frame in frames if "site-packages" not in frame.filename] or frames
+    where = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
+    text = traceback.format_exception_only(error)[-1].strip()
+    return text[:500].encode(errors="backslashreplace").decode() + where

@@ -1,0 +1,119 @@
+"""The game of linucb."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+import hcb
+from hcb.interface import Slot
+from verify.conformance.rulings import SINGLE, Array, Case, Round, Ruling, near_gap, rule_on_top
+
+MENUS = {
+    "dim": (2, 1, 3, 4, 6),
+    "arms": (2, 3, 5, 9),
+    "ridge": (0.5, 2.0, 0.1, 1.0, 0.01, 5.0, 30.0),
+    "alpha": (0.5, 2.0, 0.1, 1.0, 3.0),
+    "noise": (0.5, 0.1, 2.0),
+    "norm_bound": (2.0, 1.0, 0.5),
+    "delta": (0.1, 0.01, 0.5),
+    "features": ("close", "fresh", "close", "fixed"),
+    "blocks": (False, False, False, True),
+    "warm_start": (False,),
+}
+BRANCHES = ("ties", "near-ties", "clear choices", "more arms than dim", "one model per arm")
+
+
+class Conditioning:
+    """How many digits a ridge regression in float32 may have lost.
+
+    Rounding in V's entries grows as the root of the rounds, and V's condition number magnifies it. With
+    a small ridge and a direction that is never played, that passes any fixed tolerance.
+    """
+
+    def __init__(self, spec: hcb.Spec, regressions: int) -> None:
+        self.grams, self.rounds = np.tile(spec.ridge * np.eye(spec.dim), (regressions, 1, 1)), 0
+        self.blur = 0.0
+
+    def add(self, rows: Array) -> None:
+        self.grams += rows[:, :, None] * rows[:, None, :]
+        self.rounds += 1
+        spectra = np.linalg.eigvalsh(self.grams)
+        condition = float((spectra[:, -1] / spectra[:, 0]).max())
+        self.blur = max(0.9 * self.blur, 4 * SINGLE * math.sqrt(self.rounds) * condition)
+
+
+def in_ball(rng: np.random.Generator, count: int, dim: int) -> Array:
+    rows = rng.normal(size=(count, dim))
+    return rows * (rng.uniform(0.3, 1, count) / np.sqrt((rows * rows).sum(axis=1)))[:, None]
+
+
+class LinearGame:
+    """With `blocks`, all arms see one vector, each in columns of its own: that is one model per arm."""
+
+    def __init__(self, case: Case, rng: np.random.Generator) -> None:
+        self.case, self.rng, self.arms = case, rng, case["arms"]
+        fields = "rounds", "delta", "dim", "ridge", "alpha", "noise", "norm_bound"
+        self.spec = hcb.Spec(**{name: case[name] for name in fields})
+        self.action = Slot((), int, 0, self.arms - 1)
+        self.theta = 1.5 * in_ball(rng, 1, case["dim"])[0]
+        self.fixed, self.conditioning = self._draw(), Conditioning(self.spec, 1)
+
+    def opening(self) -> list[Round]:
+        return [Round(self._draw(), row, forced=True) for row in range(self.arms * self.case["warm_start"])]
+
+    def pose(self, reference: Any) -> Round:
+        features = self.fixed if self.case["features"] == "fixed" else self._draw()
+        if self.case["features"] == "close":
+            features = self._balanced(reference, features, self._draw())
+        elif self.case["features"] == "fresh" and not self.case["blocks"] and self.rng.random() < 0.3:
+            features[self.rng.integers(self.arms)] = features[reference.upper_bounds(features).argmax()]
+        return Round(features, blur=self.conditioning.blur)
+
+    def answer(self, reference: Any, round: Round) -> float:
+        played = round.context[round.action]
+        self.conditioning.add(played[None])
+        return float(np.round(played @ self.theta + 0.3 * self.rng.normal(), 2))
+
+    def read(self, context: Array) -> tuple[tuple[int, ...], Any]:
+        return (len(context),), ...
+
+    def objection(self, round: Round) -> str:
+        return ""
+
+    def rule(self, reference: Any, round: Round) -> Ruling:
+        ruling = rule_on_top(reference.upper_bounds(round.context), round, "row")
+        ruling.branches += ["one model per arm"] * self.case["blocks"]
+        ruling.branches += ["more arms than dim"] * (self.arms > self.spec.dim)
+        if ruling.fault:
+            ruling.table = {**ruling.table, "features": round.context}
+        return ruling
+
+    def row(self, round: Round) -> dict[str, Any]:
+        return {"action": round.action, "its features": round.context[round.action], "reward": round.feedback}
+
+    def _draw(self) -> Array:
+        if not self.case["blocks"]:
+            return np.trunc(100 * in_ball(self.rng, self.arms, self.spec.dim)) / 100
+        shared = np.trunc(100 * in_ball(self.rng, 1, self.spec.dim // self.arms)) / 100
+        return (np.eye(self.arms)[:, :, None] * shared).reshape(self.arms, -1) + 0.0
+
+    def _balanced(self, reference: Any, one: Array, other: Array) -> Array:
+        """A mixture of two contexts in which their best rows nearly tie, by the rule of false position."""
+        scores = reference.upper_bounds(one), reference.upper_bounds(other)
+        a, b = scores[0].argmax(), scores[1].argmax()
+        if not np.isfinite(scores).all():
+            return one
+        gap = near_gap(self.rng, scores[0][a])
+        above, below = (row[a] - row[b] - gap for row in scores)
+        mixed = one
+        for _ in range(3):
+            if not np.inf > above > 0 > below > -np.inf:
+                break
+            mixed = np.round(one + (other - one) * (above / (above - below)), 6)
+            row = reference.upper_bounds(mixed)
+            if (lead := row[a] - row[b] - gap) > 0:
+                one, above = mixed, lead
+            else:
+                other, below = mixed, lead
+        return mixed

@@ -1,0 +1,118 @@
+"""What all games share: a round's record, a ruling on it, and what counts as a tie."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+
+import hcb
+from hcb.interface import Slot
+
+Case = Mapping[str, Any]  # One run's sizes, parameters and seed.
+Array = Any
+TIE = 1e-4
+SINGLE = 2.0**-24  # The relative rounding error of one float32 operation.
+
+
+@dataclass
+class Round:
+    context: Any
+    action: Any = None
+    feedback: Any = None
+    scores: Array = None  # The learner's, if it was asked.
+    blur: float = 0.0  # The relative error that float32 may have gathered by this round.
+    forced: bool = False  # Part of a warm start: the learner is told of it, and did not choose it.
+
+
+@dataclass
+class Ruling:
+    branches: list[str] = field(default_factory=list)
+    fault: str = ""
+    table: Mapping[str, Any] = field(default_factory=dict)  # The round's options, as columns.
+
+
+class Game(Protocol):
+    """One run's problem. It may consult the reference, so as to pose decisions that are nearly tied."""
+
+    spec: hcb.Spec
+    action: Slot
+
+    def opening(self) -> list[Round]:
+        """The rounds of a warm start."""
+
+    def pose(self, reference: Any) -> Round: ...
+
+    def answer(self, reference: Any, round: Round) -> Any: ...
+
+    def read(self, context: Any) -> tuple[tuple[int, ...], Any]:
+        """The shape of `upper_bounds`, and an index of the entries that mean something."""
+
+    def objection(self, round: Round) -> str:
+        """Why an action of the right form is still not one, if it is not."""
+
+    def rule(self, reference: Any, round: Round) -> Ruling: ...
+
+    def row(self, round: Round) -> dict[str, Any]:
+        """A played round, as a row of a table."""
+
+
+def tolerance(scores: Array, blur: float = 0.0) -> Array:
+    """How far from each score another may be, and tie with it. Nothing finite ties with infinity."""
+    size = np.where(np.isfinite(scores), np.abs(scores), 0.0)
+    return TIE * (1 + size) + (blur and blur * (1 + size.max()))
+
+
+def near_gap(rng: np.random.Generator, score: float) -> float:
+    """A lead, or a deficit, that is just too large to be a tie."""
+    return (-8, -3, -3, 3, 3, 8)[int(6 * rng.random())] * TIE * (1 + abs(score))
+
+
+def rule_on_top(wanted: Array, round: Round, noun: str) -> Ruling:
+    """The action must be the best option or, if it is k options, the best k."""
+    chosen, slack = np.atleast_1d(round.action), tolerance(wanted, round.blur)
+    ranked, k = np.sort(wanted)[::-1], len(chosen)
+    others = np.ones(len(wanted), bool)
+    others[chosen] = False
+    ruling = Ruling([closeness(ranked[k - 1], ranked[k])] if k < len(wanted) else [])
+    weakest = chosen[wanted[chosen].argmin()]
+    if (others & (wanted - slack > wanted[weakest])).any():
+        allowed = np.flatnonzero(wanted >= ranked[k - 1] - tolerance(ranked[k - 1])).tolist()
+        ruling.fault = (
+            f"the learner played {noun} {weakest}, which scores {wanted[weakest]:.6g}, and left out one that "
+            f"scores {wanted[others].max():.6g}. The reference allows {one_of(noun, allowed, k)}"
+        )
+    elif round.scores is not None:
+        ruling.fault = score_fault(wanted, round.scores, slack, noun, k)
+    if ruling.fault:
+        ruling.table = {noun: range(len(wanted)), **score_columns(wanted, round.scores)}
+    return ruling
+
+
+def score_fault(wanted: Array, given: Array, slack: Array, noun: str, k: int = 1) -> str:
+    """Any lead may stand for infinity. While k options have one, the other scores decide nothing."""
+    first = wanted == np.inf
+    wrong = np.isfinite(wanted) & ((given > wanted + slack) | (given < wanted - slack)) & (first.sum() < k)
+    if first.any():
+        wrong |= first & (given <= given[np.isfinite(wanted)].max(initial=-np.inf))
+    if not wrong.any():
+        return ""
+    at = wrong.argmax()
+    return f"upper_bounds gave {noun} {at} a score of {given[at]:.6g}. The reference gives {wanted[at]:.6g}"
+
+
+def score_columns(wanted: Array, given: Array) -> dict[str, Any]:
+    return {"reference's score": wanted} | ({} if given is None else {"learner's score": given})
+
+
+def closeness(best: float, second: float) -> str:
+    if best == np.inf:
+        return "first pulls"
+    lead = 0.0 if best == second else (best - second) / (TIE * (1 + abs(second if best == -np.inf else best)))
+    return "ties" if lead <= 1 else "near-ties" if lead <= 30 else "clear choices"
+
+
+def one_of(noun: str, allowed: list[int], k: int = 1) -> str:
+    if len(allowed) == 1:
+        return f"only {noun} {allowed[0]}"
+    return f"any {noun} of {allowed}" if k == 1 else f"the best {k} of {allowed}"

@@ -43,7 +43,7 @@ class Evi(NamedTuple):
         """Move eps / 2 of the mass to the best state, from the worst first: what stays is the best of it."""
         eps = math.sqrt(2 * len(ahead.upper) * self.log) * estimates.widths[arm]
         value, staying, last = ahead.ceiling, estimates.counts[arm] * (1 - eps / 2), math.inf
-        while staying > 0:
+        for _ in range(estimates.sizes[arm]):
             level, seen = -math.inf, 0.0  # The next U down, and the number of outcomes that have it.
             for j in range(estimates.sizes[arm]):
                 u = ahead.upper[estimates.coordinates[j, arm]]
@@ -53,4 +53,6 @@ class Evi(NamedTuple):
                     seen += estimates.sums[j, arm]
             value -= min(seen, staying) * estimates.widths[arm] ** 2 * (ahead.ceiling - level)
             staying, last = staying - seen, level
+            if staying <= 0:
+                break
         return value, ahead.floor

@@ -107,7 +107,7 @@ def identity(weigh_by_true_values: bool = False) -> Any:
     note="It also holds with (H - h) / 2 in place of H, and that is attained.",
     formula=r"\sum q\,|(\tilde p - p)^\top V_{h+1}| \le H \sum_{s,a,h} q(s,a,h;p,\pi)\,\|\tilde p - p\|_1",
     rests_on=["cmab.mdp.smoothness"],
-    control={"scale": 0.1},
+    control={"scale": 0.05},
     budget=verify.Budget(instances=300),
 )
 def bound1(case: dict[str, Any], scale: float = 1) -> Any:
@@ -124,7 +124,7 @@ def bound1(case: dict[str, Any], scale: float = 1) -> Any:
     reading="The next value spans H - h, and the two rows' difference sums to 0. Our EVI bounds use this.",
     formula=r"\sum q\,|(\tilde p - p)^\top V_{h+1}| \le \sum_{s,a,h} \tfrac{H-h}{2}\, q\,\|\tilde p - p\|_1",
     role="variant",
-    control={"scale": 0.5},
+    control={"scale": 0.25},
     budget=verify.Budget(instances=300),
 )
 def bound1_sharp(case: dict[str, Any], scale: float = 1) -> Any:

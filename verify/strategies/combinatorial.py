@@ -22,12 +22,11 @@ def influence_problems(
     draw: st.DrawFn, *, max_nodes: int = 5, max_edges: int = 6, max_k: int = 2
 ) -> hcb.Influence:
     """Directed graphs, with cycles and isolated nodes among them."""
-    pairs = sorted(itertools.permutations(range(max_nodes), 2), key=max)  # Small graphs come first.
-    count, grain = draw(st.integers(1, min(max_edges, len(pairs)))), draw(grains())
-    edges = [pairs.pop(draw(st.integers(0, len(pairs) - 1))) for _ in range(count)]
-    nodes = max(map(max, edges)) + 1
-    probabilities = [draw(st.integers(0, grain)) / grain for _ in edges]
-    return hcb.Influence(edges, probabilities, draw(st.integers(1, min(max_k, nodes - 1))))
+    pairs, grain = sorted(itertools.permutations(range(max_nodes), 2), key=max), draw(grains())
+    edge = st.tuples(st.sampled_from(pairs), st.integers(0, grain))
+    edges = dict(draw(st.lists(edge, min_size=1, max_size=max_edges)))
+    k = draw(st.integers(1, min(max_k, max(map(max, edges)))))
+    return hcb.Influence(list(edges), [steps / grain for steps in edges.values()], k)
 
 
 @st.composite

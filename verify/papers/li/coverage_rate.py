@@ -78,7 +78,7 @@ def saving_plot(rng: np.random.Generator) -> verify.Plot:
 @verify.growth(
     "cmab.pmc.saving",
     {"sources": st.integers(2, 3), "rounds": st.just(30_000)},
-    horizons=(2, 16),
+    horizons=(4, 32),
     below=0.75,
     paper=PAPER,
     source=SLIDE,
@@ -88,7 +88,7 @@ def saving_plot(rng: np.random.Generator) -> verify.Plot:
     formula=r"\log(R_{V_2} / R_{V_1}) / \log(V_2 / V_1) < 3/4",
     rests_on=["cmab.pmc.rule", "cmab.pmc.baseline.rule"],
     control={"make": "per-edge-cucb"},
-    budget=verify.Budget(samples=14),
+    budget=verify.Budget(samples=16),
     deep=verify.Budget(samples=32, given={"horizons": (4, 64), "rounds": 1_000_000}),
     plot=saving_plot,
 )

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import itertools
 from typing import Any
 
 import numpy as np
@@ -20,17 +21,29 @@ Triggered = hcb.Cascade | hcb.Influence
 
 
 @st.composite
-def optimistic(draw: st.DrawFn, problems: st.SearchStrategy[Any]) -> tuple[Any, Array, list[int]]:
-    """A problem, upper bounds between its probabilities and 1, and an order of its items or nodes."""
-    problem = draw(problems)
+def hopeful_lists(draw: st.DrawFn) -> tuple[hcb.Cascade, Array, list[int]]:
+    """A cascade, upper bounds between its probabilities and 1, and an order of its items."""
+    problem = draw(cascades())
     means = problem.probabilities
     upper = means + (1 - means) * np.array([draw(SHARES) for _ in means])
-    return problem, upper.round(9), draw(st.permutations(range(getattr(problem, "nodes", len(means)))))
+    return problem, upper.round(9), draw(st.permutations(range(len(means))))
+
+
+@st.composite
+def hopeful_graphs(draw: st.DrawFn) -> tuple[hcb.Influence, Array, list[int]]:
+    """A graph, upper bounds likewise, and seeds. Each edge is drawn whole, so that a witness can shed it."""
+    pairs = sorted(itertools.permutations(range(5), 2), key=max)
+    edge = st.tuples(st.sampled_from(pairs), st.tuples(SHARES, SHARES))
+    edges = dict(draw(st.lists(edge, min_size=1, max_size=7)))
+    nodes, ends = np.unique(list(edges), return_inverse=True)
+    means, upper = np.sort(np.array(list(edges.values()), float)).T
+    seeds = sorted(draw(st.sets(st.integers(0, len(nodes) - 1), min_size=1, max_size=2)))
+    return hcb.Influence(ends.reshape(-1, 2), means, len(seeds)), upper, seeds
 
 
 @verify.always(
     "cmab.trigger.cascade",
-    {"case": optimistic(cascades())},
+    {"case": hopeful_lists()},
     paper=PAPER,
     source=SLIDE,
     reading="Cascading clicks, mu <= UCB <= 1, and an exact oracle, whose list may come in any order.",
@@ -56,8 +69,7 @@ def cascade(case: tuple[hcb.Cascade, Array, list[int]], scale: float = 1) -> Any
 
 
 def influence_step(case: tuple[hcb.Influence, Array, list[int]], constant: float) -> verify.Comparison:
-    problem, upper, order = case
-    seeds = order[: problem.k]
+    problem, upper, seeds = case
     triggered = activation(problem, problem.probabilities, seeds)[problem.edges[:, 0]]
     spreads = [
         dataclasses.replace(problem, probabilities=upper).mean_reward(seeds),
@@ -71,7 +83,7 @@ def influence_step(case: tuple[hcb.Influence, Array, list[int]], constant: float
 
 @verify.always(
     "cmab.trigger.influence",
-    {"case": optimistic(influence_problems())},
+    {"case": hopeful_graphs()},
     paper=PAPER,
     source=SLIDE,
     reading="Independent cascade, with r the number of nodes reached. An edge is triggered when its tail is.",
@@ -86,7 +98,7 @@ def influence(case: tuple[hcb.Influence, Array, list[int]]) -> Any:
 
 @verify.always(
     "cmab.trigger.influence.repaired",
-    {"case": optimistic(influence_problems())},
+    {"case": hopeful_graphs()},
     paper=PAPER,
     source=SLIDE,
     reading="B is the most nodes that one node reaches with every edge live, itself included.",

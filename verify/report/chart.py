@@ -50,9 +50,7 @@ class Axis:
             unit = 10.0 ** math.floor(math.log10((self.high - self.low) / 5))
             step = next(n * unit for n in (1, 2, 5, 10, 20) if n * unit * 5 >= self.high - self.low)
         marks = range(math.ceil(self.low / step - 1e-9), math.floor(self.high / step + 1e-9) + 1)
-        self.ticks = [
-            (self._along(n * step), _label(10 ** (n * step) if self.log else n * step)) for n in marks
-        ]
+        self.ticks = [(self._along(n * step), (_power if self.log else _label)(n * step)) for n in marks]
 
     def place(self, value: float | None) -> float | None:
         """None for what cannot be drawn."""
@@ -159,6 +157,12 @@ def _path(runs: Iterable[list[Any]]) -> str:
 def _dots(points: Iterable[tuple[float, float]]) -> str:
     """Strokes of no length, which round ends turn into dots."""
     return "".join(dict.fromkeys(f"M{x:.0f} {y:.0f}h0" for x, y in points))
+
+
+def _power(exponent: float) -> str:
+    if -2 <= exponent <= 2:
+        return f"{10**exponent:g}"
+    return "10" + f"{exponent:g}".translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
 def _label(value: float) -> str:

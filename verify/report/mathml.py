@@ -16,6 +16,7 @@ _LAYOUT = re.compile(
     r"accent(under)?|columnalign|displaystyle|fence|form|largeop|linethickness|[lr]space|"
     r"mathvariant|(min|max)size|movablelimits|stretchy"
 )
+_FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "det", "arg", "dim"}
 _BREAKS = set("=<>≤≥⊆⇒⟹⟺→+;")
 
 
@@ -43,5 +44,11 @@ def _markup(element: Element) -> str:
     kept = {name: value for name, value in element.items() if _LAYOUT.fullmatch(name)}
     if tag == "mspace" and re.fullmatch(r"\d(\.\d+)?em", element.get("width", "")):
         kept["width"] = element.attrib["width"]
+    if tag == "mi" and text in _FUNCTIONS:  # As TeX sets them, not run together with their neighbours.
+        tag, kept = "mo", {"lspace": "0.17em", "rspace": "0.17em"}
+    elif tag == "mi" and re.fullmatch("[\u0391-\u03a9]", text):  # Capital Greek is upright.
+        kept["mathvariant"] = "normal"
+    elif tag == "mo" and text in ("/", "|", "‖"):
+        kept |= {"lspace": "0.05em", "rspace": "0.05em"}
     attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in kept.items())
     return f"<{tag}{attributes}>{html.escape(text)}{''.join(map(_markup, element))}</{tag}>"

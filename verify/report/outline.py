@@ -65,8 +65,9 @@ class Outline:
         self.is_check = bool(self.claims) and all(map(wording.is_check, audit))
         self.built_in = any(map(wording.is_built_in, audit))
         # A variant is not the source's, so its refutation breaks no proof.
-        self._refuted = dict.fromkeys(r.id for r in audit if r.verdict == "refuted" and r.role != "variant")
-        self.breaks = graph.breaks(self._refuted, self.links, NAMED_BREAKS)
+        refuted = [result.id for result in audit if result.verdict == "refuted" and result.role != "variant"]
+        self.breaks = graph.breaks(refuted, self.links, NAMED_BREAKS)
+        self.broken = {*refuted, *(name for name, steps in self.breaks.items() if steps)}
         proofs = len({(r.paper, r.source or r.id) for r in audit if r.role == "result" and r.rests_on})
         self._rows = max(6, min(GRAPH_ROWS, PAGE_ROWS // max(proofs, 1)))
         self.papers = [self._paper(title, results) for title, results in _grouped(audit, _title).items()]
@@ -81,10 +82,6 @@ class Outline:
         if all(result.learner for result in results):
             return "Which guarantees hold?"
         return "Which theorems hold?" if any(result.paper for result in results) else "Which claims hold?"
-
-    def is_broken(self, name: str) -> bool:
-        """Whether a proof that rests on this claim has a gap."""
-        return name in self._refuted or bool(self.breaks.get(name))
 
     def _paper(self, title: str, results: list[Result]) -> Paper:
         roles = _grouped(results, lambda result: result.role if result.role in ROLES else "result")

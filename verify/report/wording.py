@@ -32,7 +32,7 @@ ROLES = {
     "variant": {
         "noun": "variant",
         "one": "A variant that the source does not claim. Its verdict does not count against the source.",
-        "meaning": "Tempting statements that the source does not make. No verdict here counts against it.",
+        "meaning": "Statements that the source does not make. No verdict here counts against it.",
     },
 }
 CONFORMANCE = (
@@ -48,7 +48,6 @@ _KINDS = {
     "with_probability": "Claimed with a stated probability",
     "in_expectation": "Claimed of the mean",
     "growth": "A growth rate over finite horizons",
-    "symbolic": "Symbolic",
 }
 _COUNTS = {
     "instances": ("instance", "searched"),
@@ -105,6 +104,8 @@ def finding(result: Result) -> str:
 def evidence(result: Result, audit: Audit) -> str:
     """The kind of test, what it spent, and how sharp it was."""
     facts = [f"{_KINDS[result.kind]}."] if result.kind in _KINDS else []
+    if result.kind == "symbolic" and result.verdict in ("proved", "refuted"):
+        facts.append("Decided symbolically, with sympy.")
     spent = [(result.evidence.get(key), *words) for key, words in _COUNTS.items()]
     if budget := [f"{count(n, noun)} {what}" for n, noun, what in spent if n and isinstance(n, int)]:
         facts.append(f"{', '.join(budget)}.")

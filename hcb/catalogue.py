@@ -14,7 +14,7 @@ from hcb.linear.hierarchical import Hierarchical
 from hcb.linear.level_by_level import level_by_level
 from hcb.linear.linucb import linucb
 from hcb.linear.problem import Linear
-from hcb.linear.random_play import random_leaf, random_row
+from hcb.linear.random_play import random_leaf, random_row, random_scaled_row
 from hcb.linear.safe import safe
 from hcb.linear.scalable import scalable
 from hcb.linear.scalable_problem import Scalable
@@ -34,7 +34,7 @@ PLAYERS: dict[type[Problem], dict[str, Factory]] = {
         "hc-ucb-safe": safe,
         "random": random_leaf,
     },
-    Scalable: {"hc-ucb-scalable": scalable},
+    Scalable: {"hc-ucb-scalable": scalable, "random": random_scaled_row},
     **combinatorial.PLAYERS,
     **mdp.PLAYERS,
 }

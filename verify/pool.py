@@ -57,14 +57,13 @@ class _Worker:
         self.timeout, self.memory = timeout, memory
         self.pool: Any = None
 
-    def start(self, task: Callable[[], Any]) -> Future[Any]:
+    def start(self, task: Callable[[], Any]) -> None:
         if self.pool is None:
             single = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
             arguments = os.getpid(), self.memory
             self.pool = loky.ProcessPoolExecutor(1, initializer=_prepare, initargs=arguments, env=single)
         self.began = time.monotonic()
         self.future: Future[Any] = self.pool.submit(_call, cloudpickle.dumps(task))
-        return self.future
 
     def has_ended(self) -> bool:
         return self.future.done() or (
@@ -134,7 +133,8 @@ def _on_dask_worker(task: bytes, timeout: float | None, memory: float | None) ->
     multiprocessing.current_process().daemon = False  # A nanny's worker may otherwise have no children.
     worker = vars(_spare).setdefault(str(memory), _Worker(timeout, memory))
     worker.timeout = timeout
-    wait([worker.start(partial(_call, task))], timeout)
+    worker.start(partial(_call, task))
+    wait([worker.future], timeout)
     return worker.collect()
 
 

@@ -7,10 +7,11 @@ import numpy as np
 from hcb.arrays import Floats
 from hcb.compiler import compiled
 from hcb.linear.problem import Rows, linear_interface
+from hcb.linear.scalable_problem import scalable_interface
 from hcb.linear.tree import Offer, tree_interface
 from hcb.online import Online
 from hcb.spec import Spec
-from hcb.stream import Stream, below, new_stream
+from hcb.stream import Stream, below, new_stream, uniform
 
 
 @compiled
@@ -43,6 +44,28 @@ class RandomLeaf(NamedTuple):
 
     def update(self, context: Any, action: Any, feedback: Any) -> None:
         pass
+
+
+@compiled
+class RandomScaledRow(NamedTuple):
+    stream: Stream
+    action: Floats
+
+    def select(self, rows: Rows) -> Floats:
+        self.action[0], self.action[1] = below(self.stream, rows.phis.shape[1]), uniform(self.stream)
+        return self.action
+
+    def bounds(self, rows: Rows) -> Floats:
+        return rows.table
+
+    def update(self, context: Any, action: Any, feedback: Any) -> None:
+        pass
+
+
+def random_scaled_row(spec: Spec, rng: np.random.Generator) -> Online:
+    return Online(
+        RandomScaledRow(new_stream(rng), np.zeros(2)), spec, scalable_interface(spec.dim), exposes=0
+    )
 
 
 def random_row(spec: Spec, rng: np.random.Generator) -> Online:

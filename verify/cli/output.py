@@ -63,7 +63,7 @@ def print_table(audit: Audit) -> None:
             line.rstrip()
             console.print(line)
     _print_reasons(audit)
-    counts = Counter(result.verdict for result in audit)
+    counts: Counter[str] = Counter(result.verdict for result in audit)
     tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _COLOURS if counts[verdict])
     say(f"\n{len(audit)} claim{'s' * (len(audit) > 1)}: {tally}.", "bold")
 

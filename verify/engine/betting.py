@@ -20,7 +20,7 @@ def log_gains(values: Floats, bound: float) -> Floats:
     """The log of what each value multiplies each stake's wealth by: (values, stakes)."""
     with np.errstate(divide="ignore", over="ignore"):
         ratios = np.minimum(values / max(bound, 1e-300), 1e300)
-        return np.log1p(_STAKES * (ratios[:, None] - 1))
+        return np.asarray(np.log1p(_STAKES * (ratios[:, None] - 1)))
 
 
 def log_wealth(totals: Floats) -> Floats:

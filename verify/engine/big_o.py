@@ -42,7 +42,7 @@ def decide(claim: Symbolic) -> Numeric | None:
         for path in paths:
             along = [side.xreplace({**values, **path}) for side in (f, g)]
             # At unlucky values g may be negative, as log(1 / delta) is at delta = 2. That shows nothing.
-            grows = _outgrows(*along, g.xreplace(path))
+            grows = _outgrows(along[0], along[1], g.xreplace(path))
             if grows is None and (limits := limits - 1) >= 0:
                 grows = _limit(along[0] / along[1]) in (sp.oo, -sp.oo) and _limit(sp.sign(along[1])) == 1
             if grows:

@@ -111,7 +111,7 @@ class _Source(PrimitiveProvider):
             return int(self._corner(random, low, high, [low, high, low, high, low + 1, high - 1, base]))
         if high - low > 30 and random.random() < (0.9 if high - low >= 2**63 else 0.3):
             reach = random.choice([side for side in (low - base, high - base) if side])
-            return base + int(math.copysign(min(abs(reach), 2**63) ** random.random() - 0.5, reach))
+            return int(base + int(math.copysign(min(abs(reach), 2**63) ** random.random() - 0.5, reach)))
         return random.randint(low, high)
 
     def _float(self, random: Random, low: float, high: float) -> float:

@@ -2,17 +2,15 @@
 
 import heapq
 import math
-from collections.abc import Iterator, Mapping
-from random import Random
+from collections.abc import Mapping
 from typing import Any
 
 import mpmath
 
-from verify.engine import drawing
 from verify.engine.comparison import Discard, Numeric, Undecided
 from verify.engine.drawing import Instance
 from verify.engine.results import Witness
-from verify.engine.shrinking import neighbour, shrink
+from verify.engine.shrinking import shrink
 from verify.engine.trial import Outcome, Trial
 
 SHRINK_ATTEMPTS = 400
@@ -28,7 +26,7 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
     closest: list[tuple[float, int, Instance]] = []
     points: list[tuple[float, float]] = []
     discarded = 0
-    for instance in _candidates(trial, closest, points):
+    for instance in trial.candidates(points, lambda: [leader for _, _, leader in closest]):
         try:
             found = trial.compare(instance.values)
         except Discard:
@@ -68,24 +66,6 @@ def confirm(trial: Trial, values: Mapping[str, Any]) -> Numeric | None:
     except Discard:
         return None
     return found if found.fails and not _is_rounding(trial, values, found) else None
-
-
-def _candidates(
-    trial: Trial, closest: list[tuple[float, int, Instance]], met: list[Any]
-) -> Iterator[Instance]:
-    """Fresh draws, then for the last fifth of the budget neighbours of those that came closest."""
-    seen, climbs = set(), trial.instances // 5
-    for instance in trial.draws(trial.instances):
-        seen.add(repr(instance.script))
-        yield instance
-        if len(met) >= trial.instances - climbs:
-            break
-    random = Random(trial.seed("neighbours"))
-    for _ in range(climbs if closest else 0):
-        near = drawing.draw(trial.given, neighbour(random.choice(closest)[2], random), random)
-        if near is not None and (key := repr(near.script)) not in seen:
-            seen.add(key)
-            yield near
 
 
 def _simpler(trial: Trial, instance: Instance) -> Numeric | None:

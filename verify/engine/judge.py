@@ -32,9 +32,11 @@ MAX_POINTS = 60
 def judge(claim: Claim, origin: Origin, conditions: Conditions, stored: Result | None = None) -> Result:
     """`stored` is a baseline's result, whose witnesses are tried first."""
     trial = Trial(claim, origin, conditions, control=False)
-    outcome, control = _run(trial, stored and stored.witness), None
+    outcome, control = _run(trial, stored.witness if stored else None), None
     if claim.control is not None and outcome.verdict in ("supported", "proved"):
-        control = _run(Trial(claim, origin, conditions, control=True), stored and stored.control_witness)
+        control = _run(
+            Trial(claim, origin, conditions, control=True), stored.control_witness if stored else None
+        )
         if control.verdict == "error":
             outcome = Outcome("error", f"In its control: {control.reason}")
         elif control.verdict != "refuted":
@@ -67,7 +69,7 @@ def judge(claim: Claim, origin: Origin, conditions: Conditions, stored: Result |
 
 
 def describe(claim: Claim, origin: Origin, conditions: Conditions, outcome: Outcome) -> Result:
-    texts = {name: getattr(claim, name) or "" for name in ("paper", "source", "reading", "note", "formula")}
+    texts: dict[str, Any] = {name: getattr(claim, name) or "" for name in ("paper", "source", "reading", "note", "formula")}
     points = outcome.points[:: math.ceil(len(outcome.points) / MAX_POINTS) or 1]
     return Result(
         id=claim.id,

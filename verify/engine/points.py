@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy as sp
 
-_SIMPLE = [sp.Rational(text) for text in ["1/2", "2", "1", "3", "0", "-1", "1/10", "10", "-2", "-1/2", "3/2", "100", "1/100", "-10", "1000000"]]
+_SIMPLE = [sp.Rational(str(n)) for n in (0.5, 2, 1, 3, 0, -1, 0.1, 10, -2, -0.5, 1.5, 100, 0.01, -10, 10**6)]
 
 
 def settings_of(symbols: Sequence[Any]) -> Iterator[dict[Any, Any]]:

@@ -31,8 +31,9 @@ class Magnitude:
         return Magnitude(_prune(above), _times(self.below, other.below))
 
     def __pow__(self, power: Fraction | int) -> "Magnitude":
+        size = abs(Fraction(power))
         above, below = (self.above, self.below) if power > 0 else (self.below, self.above)
-        return Magnitude(*(frozenset(tuple(e * abs(power) for e in m) for m in s) for s in (above, below)))
+        return Magnitude(*(frozenset(tuple(e * size for e in m) for m in s) for s in (above, below)))
 
     def __le__(self, other: "Magnitude") -> bool:
         """Whether self <= C other is certain, once every variable is large."""
@@ -125,7 +126,7 @@ def _mixture(rows: list[list[Fraction]], strict: list[bool]) -> list[Fraction] |
     ]
     bounds = [(0, None)] * count + [(0, 1)]
     found = linprog([0] * count + [-1], limits, [0] * len(rows), [[1] * count + [0]], [1], bounds)
-    if not found.success:
+    if not found.success or found.x is None:
         return None
     weights = [max(Fraction(0), Fraction(weight).limit_denominator(10**5)) for weight in found.x[:count]]
     return [weight / sum(weights) for weight in weights]

@@ -18,7 +18,8 @@ def shrink(
     attempts: int,
 ) -> tuple[Instance, T]:
     """The simplest instance found for which `confirm` gives evidence, in at most `attempts` calls of it."""
-    tried, improved = set(), True
+    tried: set[str] = set()
+    improved = True
     while improved:
         improved = False
         for edits in (_to_simplest, _deletions, _simpler):

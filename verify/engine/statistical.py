@@ -60,7 +60,8 @@ def _enter(trial: Trial, samples: int, alpha: float) -> tuple[list[Sampler], dic
     """The instances that could show a violation, with their first draws, and a count of the others."""
     field: list[Sampler] = []
     tally, rng = {"discarded": 0, "vacuous": 0, "beyond_budget": 0}, np.random.default_rng(trial.seed(0))
-    for instance in trial.draws(trial.instances):
+    leaders: list[Sampler] = []
+    for instance in trial.candidates(field, lambda: [leader.instance for leader in leaders]):
         try:
             sampler = Sampler(trial, instance)
             sampler.draw(rng, 1)
@@ -71,9 +72,10 @@ def _enter(trial: Trial, samples: int, alpha: float) -> tuple[list[Sampler], dic
             else:
                 sampler.draw(rng, samples - 1)
                 field.append(sampler)
+                leaders[:] = sorted([*leaders, sampler], key=Sampler.promise)[-FINALISTS:]
         except Discard:
             tally["discarded"] += 1
-        if len(field) == trial.instances or tally["vacuous"] + tally["beyond_budget"] == 3 * trial.instances:
+        if tally["vacuous"] + tally["beyond_budget"] == 3 * trial.instances:
             break
     return field, tally
 

@@ -3,7 +3,7 @@
 import copy
 import hashlib
 import inspect
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sized
 from dataclasses import dataclass, field
 from functools import partial
 from random import Random
@@ -20,6 +20,7 @@ from verify.engine.claim import Budget, Claim
 from verify.engine.comparison import Comparison, Discard, Numeric, worst
 from verify.engine.drawing import Instance, Script
 from verify.engine.results import Origin, Statistics, Verdict, Witness
+from verify.engine.shrinking import neighbour
 from verify.engine.watchdog import within
 
 Profile = Literal["quick", "deep"]
@@ -78,17 +79,30 @@ class Trial:
         random = Random(self.seed("instances"))
         return filter(None, (drawing.draw(self.given, random=random) for _ in range(attempts)))
 
-    def draws(self, count: int) -> Iterator[Instance]:
-        """Distinct instances, until the caller has enough or 10 times `count` draws have been made."""
+    def candidates(self, met: Sized, leaders: Callable[[], list[Instance]]) -> Iterator[Instance]:
+        """Distinct instances: fresh ones, and for the last quarter of the budget neighbours of the `leaders`.
+
+        `met` holds those that the caller could use so far. The others cost no budget, up to 10 times it.
+        """
         seen: set[str] = set()
-        repeats = 0
-        for instance in self.independent_draws(10 * count):
+        repeats, climbs = 0, self.instances // 4
+        for instance in self.independent_draws(10 * self.instances):
+            if len(met) >= self.instances - climbs:
+                break
             repeats = repeats + 1 if (key := repr(instance.script)) in seen else 0
             if repeats > 200 + 3 * len(seen):  # The strategies have nothing more to offer.
-                return
+                break
             if not repeats:
                 seen.add(key)
                 yield instance
+        random = Random(self.seed("neighbours"))
+        for _ in range(2 * climbs if met else 0):
+            near = drawing.draw(self.given, neighbour(random.choice(leaders()), random), random)
+            if len(met) >= self.instances:
+                break
+            if near is not None and (key := repr(near.script)) not in seen:
+                seen.add(key)
+                yield near
 
     def redraw(self, script: Script) -> Instance | None:
         return drawing.draw(self.given, script)

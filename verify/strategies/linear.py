@@ -1,5 +1,7 @@
 """Linear and hierarchical problems. Features and parameters have norm at most 1, and means lie in [0, 1]."""
 
+from typing import Any
+
 import numpy as np
 from hypothesis import strategies as st
 
@@ -50,7 +52,7 @@ def hierarchical_problems(
     thresholds = np.round(
         (cheap * cost_thetas).sum(axis=1) + slack * np.round(rng.random(levels) + 0.5, 1), 9
     )
-    shape = (parents[0], features[0]) if trees == 1 else (parents, features)
+    shape: tuple[Any, Any] = (parents[0], features[0]) if trees == 1 else (parents, features)
     return hcb.Hierarchical(*shape, theta, cost_thetas, thresholds, noise, safe=levels - 1)
 
 

@@ -1,0 +1,72 @@
+"""The paper's bounds and ours, in sympy. The numeric checks evaluate these expressions."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import sympy as sp
+
+import hcb
+
+T, lam, S, sigma, delta, tau = sp.symbols("T lambda S sigma delta tau", positive=True)
+d, H = sp.symbols("d H", positive=True, integer=True)
+
+GAMMA = d * sp.log(1 + T / (lam * d))  # The determinant-trace bound on log(det V_T / lambda^d).
+KAPPA = 1 + 2 / tau
+
+
+def radius(failure: Any) -> Any:
+    """The self-normalised bound: one regression's ellipsoid holds at all times, but for `failure`."""
+    return sp.sqrt(lam) * S + sigma * sp.sqrt(2 * sp.log(1 / failure) + GAMMA)
+
+
+def price(step: Any) -> Any:
+    """A constant c with min(1, step w)^2 <= c log(1 + w^2) for every width w."""
+    return step**2 + sp.Rational(1, 2)
+
+
+def total(step: Any) -> Any:
+    """A bound on T losses of at most min(1, step w) each: Cauchy-Schwarz, then the potential lemma."""
+    return sp.sqrt(T * price(step) * GAMMA)
+
+
+BETA = radius(delta / (H + 1))  # A union bound over the reward and H costs.
+B = total(2 * BETA)
+B_SCALABLE = total((1 + KAPPA) * BETA)
+
+# As printed.
+_ALPHA = sp.sqrt(d * sp.log((1 + T / lam) / delta)) + 1
+EXPLICIT_1 = 2 * _ALPHA * sp.sqrt(2 * T * GAMMA) + 2 * sp.sqrt(lam) * S
+EXPLICIT_4 = 2 * BETA * sp.sqrt(T * GAMMA)
+ORDER_1 = sp.sqrt(d * T * sp.log(lam + T / d)) + d * sp.sqrt(T) * sp.log(1 / delta)
+ORDER_4 = sp.sqrt(d * T * sp.log(lam * T + T / d)) * sp.log(1 / delta)
+ORDER_6 = sp.sqrt(d * T * sp.log(T))
+
+
+def evaluate(bound: Any, spec: hcb.Spec, rounds: Any) -> Any:
+    """A bound's value under a spec, after `rounds`: a number or an array."""
+    tuning = spec.ridge, spec.norm_bound, spec.noise, spec.delta
+    return _function(bound)(rounds, spec.dim, len(spec.thresholds), *tuning, spec.thresholds[0])
+
+
+def horizon(bound: Any, spec: hcb.Spec) -> int:
+    """The round from which a regret bound stays below T, the bound that holds for any learner."""
+    low, high = 0, 2**60
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if evaluate(bound, spec, float(middle)) < middle else (middle, high)
+    return high
+
+
+def horizons(bound: Any) -> str:
+    """A sentence on where a regret bound starts to say something."""
+    specs = (hcb.Spec(dim=n, thresholds=[1, 1], ridge=1, norm_bound=1, noise=1, delta=0.05) for n in (2, 8))
+    return (
+        "With H = 2, delta = 0.05 and lambda = S = sigma = tau = 1, the bound first drops below the trivial "
+        "bound T at T = {:,} for d = 2, and at T = {:,} for d = 8."
+    ).format(*(horizon(bound, spec) for spec in specs))
+
+
+@cache
+def _function(bound: Any) -> Callable[..., Any]:
+    return sp.lambdify((T, d, H, lam, S, sigma, delta, tau), bound, "numpy")  # type: ignore[no-any-return]

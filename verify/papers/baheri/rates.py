@@ -1,0 +1,140 @@
+"""The orders of growth that Theorems 1, 4, 5 and 6 state."""
+
+from functools import partial
+from typing import Any
+
+import sympy as sp
+
+import verify
+from verify.papers.baheri import PAPER, bounds, ramp
+from verify.papers.baheri.bounds import T, d
+
+symbolic = partial(verify.symbolic, paper=PAPER)
+_FIXED_DELTA = "O(.) is read as T and d grow, with delta and lambda fixed."
+_ON_THE_RAMP = (
+    "O(.) is read as T grows, with all else fixed. The ramp is a family of noise-free instances with d = 2 "
+    "on which the regret has a closed-form lower bound f, of order sqrt(T) log T."
+)
+_SMALL_EXCESS = (
+    "At fixed d the excess is only a factor sqrt(log T), and Theorem 1's order holds at delta = 1/T."
+)
+_ORDER_1 = r"O\left(\sqrt{dT\log(\lambda + T/d)} + d\sqrt{T}\log(1/\delta)\right)"
+_ORDER_4 = r"O\left(\sqrt{dT\log(\lambda T + T/d)}\,\log(1/\delta)\right)"
+
+
+def on_the_ramp(order: Any) -> Any:
+    runs = [({T: rounds}, ramp.regret(rounds)) for rounds in ramp.HORIZONS]
+    return verify.big_o(
+        ramp.least_regret(2, 1),
+        order.subs(ramp.fixed(2, 1)),
+        T,
+        runs=runs,
+        details={"The ramp": ramp.__doc__},
+    )
+
+
+@symbolic(
+    "hcb.thm1",
+    source="Theorem 1",
+    rests_on=["hcb.thm1.explicit", "hcb.thm1.simplify"],
+    formula=rf"R_T \le {_ORDER_1}",
+    reading=_ON_THE_RAMP,
+    note=_SMALL_EXCESS,
+)
+def theorem_1() -> Any:
+    """With probability 1 - delta, the regret is O(sqrt(d T log(lambda + T/d)) + d sqrt(T) log(1/delta))."""
+    return on_the_ramp(bounds.ORDER_1)
+
+
+@symbolic(
+    "hcb.thm1.simplify",
+    role="step",
+    source="Theorem 1, step 3",
+    formula=rf"2\alpha_T\sqrt{{2T\Gamma_T}} + 2\sqrt{{\lambda}}S = {_ORDER_1}",
+    reading=_FIXED_DELTA,
+    note=_SMALL_EXCESS,
+)
+def simplify_1() -> Any:
+    """The explicit bound of Theorem 1 is of the stated order."""
+    return verify.big_o(bounds.EXPLICIT_1, bounds.ORDER_1, T, d)
+
+
+@symbolic(
+    "hcb.thm1.order",
+    source="Theorem 1",
+    repairs="hcb.thm1.simplify",
+    control={"power": sp.Rational(1, 2)},
+    formula=r"B_T = O\left(d\sqrt{T}\log T\right)",
+    reading=_FIXED_DELTA,
+)
+def order(power: Any = 1) -> Any:
+    """B_T is O(d sqrt(T) log T)."""
+    return verify.big_o(bounds.B, d * sp.sqrt(T) * sp.log(T) ** power, T, d)
+
+
+@symbolic(
+    "hcb.thm4",
+    source="Theorem 4",
+    rests_on=["hcb.thm4.explicit", "hcb.thm4.simplify"],
+    formula=rf"R_T \le {_ORDER_4}",
+    reading=_ON_THE_RAMP,
+    note=_SMALL_EXCESS,
+)
+def theorem_4() -> Any:
+    """With probability 1 - delta, the regret is O(sqrt(d T log(lambda T + T/d)) log(1/delta))."""
+    return on_the_ramp(bounds.ORDER_4)
+
+
+@symbolic(
+    "hcb.thm4.simplify",
+    role="step",
+    source="Theorem 4, step 4",
+    formula=rf"2\beta_T\sqrt{{T\Gamma_T}} = {_ORDER_4}",
+    reading=_FIXED_DELTA,
+    note=_SMALL_EXCESS,
+)
+def simplify_4() -> Any:
+    """The explicit bound of Theorem 4 is of the stated order."""
+    return verify.big_o(bounds.EXPLICIT_4, bounds.ORDER_4, T, d)
+
+
+@symbolic(
+    "hcb.thm5.limit",
+    role="step",
+    source="Theorem 5, step 2",
+    control={"power": sp.Rational(1, 2)},
+    formula=r"\lim_{T \to \infty} B_T / T = 0",
+    reading="With B_T in place of the order that the paper starts from. It is shown as B_T / T = O(1 / log T).",
+)
+def limit(power: Any = 1) -> Any:
+    """B_T / T tends to 0."""
+    return verify.big_o(bounds.B / T**power, 1 / sp.log(T), T)
+
+
+@symbolic(
+    "hcb.thm6.sum",
+    source="Theorem 6",
+    rests_on=["hcb.thm6.explorations", "hcb.thm6.jensen"],
+    formula=r"R_H + R_L \le O\left(\sqrt{dT\log T}\right)",
+    reading=f"R_H + R_L is the whole regret. {_ON_THE_RAMP}",
+    note=_SMALL_EXCESS,
+)
+def theorem_6_sum() -> Any:
+    """The high-level and low-level regrets sum to O(sqrt(d T log T))."""
+    return on_the_ramp(bounds.ORDER_6)
+
+
+@symbolic(
+    "hcb.thm6.ratio",
+    source="Theorem 6",
+    rests_on=["hcb.thm6.explorations", "hcb.thm6.mediant"],
+    formula=r"R_H / R_L = O(\log T)",
+    reading="R_H compares the best feasible leaf with the best one under the chosen parent, and R_L is the "
+    "rest. One round makes R_L = 1/2, and then the ramp runs with each arm an only child.",
+)
+def theorem_6_ratio() -> Any:
+    """The ratio of high-level to low-level regret is O(log T)."""
+    runs = [({T: rounds}, ramp.regret_ratio(rounds)) for rounds in ramp.HORIZONS]
+    return verify.big_o(
+        2 * ramp.least_regret(3, 2), sp.log(T), T, runs=runs, details={"The ramp": ramp.__doc__}
+    )

@@ -69,7 +69,9 @@ def judge(claim: Claim, origin: Origin, conditions: Conditions, stored: Result |
 
 
 def describe(claim: Claim, origin: Origin, conditions: Conditions, outcome: Outcome) -> Result:
-    texts: dict[str, Any] = {name: getattr(claim, name) or "" for name in ("paper", "source", "reading", "note", "formula")}
+    texts: dict[str, Any] = {
+        name: getattr(claim, name) or "" for name in ("paper", "source", "reading", "note", "formula")
+    }
     points = outcome.points[:: math.ceil(len(outcome.points) / MAX_POINTS) or 1]
     return Result(
         id=claim.id,

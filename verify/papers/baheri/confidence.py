@@ -41,7 +41,8 @@ def exposing(make: Any, problem: Any, rounds: int, rng: Any, settings: Any, *nee
     learner="hc-ucb",
     on_learner=ON_LEARNER,
     rests_on=["hcb.coverage.ellipsoids", "hcb.ridge"],
-    formula=r"P\left(\forall t, \phi: |\hat\theta_t^\top\phi - \theta^\top\phi| \le \beta_t \|\phi\|_{V_t^{-1}}\right) \ge 1 - \delta",
+    formula=r"P\left(\forall t, \phi: |\hat\theta_t^\top\phi - \theta^\top\phi| \le \beta_t "
+    r"\|\phi\|_{V_t^{-1}}\right) \ge 1 - \delta",
     reading="This is the ellipsoids as the learner uses them: its own intervals, at every node on offer.",
 )
 def coverage(
@@ -125,7 +126,8 @@ def ellipsoids(rng: Any, problem: Any, ridge: float, delta: float, rounds: int, 
     },
     failure=lambda delta: delta / 2,
     budget=verify.Budget(instances=60, samples=5000),
-    formula=r"P\left(\forall t: \|\hat\theta_t - \theta\|_{V_t} \le \sqrt{\lambda} S + \sqrt{2\log\frac{1}{\delta} + \Gamma_t}\right) \ge 1 - \frac{\delta}{2}",
+    formula=r"P\left(\forall t: \|\hat\theta_t - \theta\|_{V_t} \le \sqrt{\lambda} S + "
+    r"\sqrt{2\log\frac{1}{\delta} + \Gamma_t}\right) \ge 1 - \frac{\delta}{2}",
     reading="One regression in one dimension, with every feature 1, standard normal noise and S = |theta|.",
     note="The cited lemma gives 1 - delta for this radius. With log(2 / delta), as in Theorem 2, the step is "
     "right, and only constants change.",

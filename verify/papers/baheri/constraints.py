@@ -131,7 +131,8 @@ def violation(rng: Any, problem: Any, ridge: float, delta: float, rounds: int, m
     repairs="hcb.thm2",
     rests_on=["hcb.coverage", "hcb.selection.safe"],
     formula=_NEVER,
-    reading="Keep the claim, and change the algorithm: admit a path by its upper cost bounds, and know one safe path.",
+    reading="Keep the claim, and change the algorithm: admit a path by its upper cost bounds, and know one "
+    "safe path.",
 )
 def safe(rng: Any, problem: Any, ridge: float, delta: float, rounds: int, make: Any = "hc-ucb-safe") -> Any:
     """With probability 1 - delta, the safe rule violates no constraint in any round."""
@@ -166,7 +167,8 @@ def finite_regret(rng: Any, problem: Any, ridge: float, delta: float, rounds: in
         "hcb.potential.repaired",
         "hcb.det-trace.repaired",
     ],
-    formula=r"R_T^+ \le \sqrt{\left((1 + \kappa)^2\beta_T^2 + \frac{1}{2}\right) T\,\Gamma_T}, \quad \kappa = 1 + \frac{2}{\tau}",
+    formula=r"R_T^+ \le \sqrt{\left((1 + \kappa)^2\beta_T^2 + \frac{1}{2}\right) T\,\Gamma_T}, \quad "
+    r"\kappa = 1 + \frac{2}{\tau}",
     reading="One level, tau > 0, and any action may be scaled by rho in [0, 1]. Regret is against the best "
     "feasible scaled action.",
     note=bounds.horizons(bounds.B_SCALABLE),

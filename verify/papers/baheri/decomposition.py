@@ -81,7 +81,8 @@ claim = partial(
     budget=verify.Budget(instances=500),
     paper=PAPER,
     source="Theorem 3",
-    reading="The paper does not define the hierarchy. We take maps x(s) and g(a) onto its states and actions, "
+    reading="The paper does not define the hierarchy. We take maps x(s) and g(a) onto its states and "
+    "actions, "
     "and eps as the largest |Q*(s, a) - Q^H(x(s), g(a))| over all s and a. It may keep a subset of the "
     "actions, build options of fixed length, or average rewards and transitions over blocks of states.",
 )
@@ -94,7 +95,8 @@ _UPPER, _LOWER = r"V^*(s) - V^H(x) \le \frac{\epsilon}{1 - \gamma}", r"0 \le V^*
     control={"scale": 0.5},
     rests_on=["hcb.thm3.recursion"],
     formula=_UPPER,
-    note="The proof reaches 2 eps / (1 - gamma) and then drops the 2. The bound holds all the same: see hcb.thm3.sharper.",
+    note="The proof reaches 2 eps / (1 - gamma) and then drops the 2. The bound holds all the same: see "
+    "hcb.thm3.sharper.",
 )
 def upper(hierarchy: dict[str, Any], scale: float = 1) -> Any:
     """The hierarchy's value is at most eps / (1 - gamma) below the optimal value."""
@@ -172,10 +174,13 @@ def upper_retained(hierarchy: dict[str, Any]) -> Any:
     given=RESTRICTED,
     control={"scale": 0.9},
     repairs="hcb.thm3.upper.retained",
-    formula=r"V^*(s) - V^H(s) \le \frac{\epsilon_0}{1 - \gamma}, \quad \epsilon_0 = \max_s \left(V^*(s) - \max_{a \text{ kept}} Q^*(s, a)\right)",
+    formula=r"V^*(s) - V^H(s) \le \frac{\epsilon_0}{1 - \gamma}, \quad \epsilon_0 = \max_s \left(V^*(s) - "
+    r"\max_{a \text{ kept}} Q^*(s, a)\right)",
 )
 def repaired_restriction(hierarchy: dict[str, Any], scale: float = 1) -> Any:
-    """The gap is at most eps0 / (1 - gamma), where eps0 is the most that the best kept action loses in one step."""
+    """The gap is at most eps0 / (1 - gamma), where eps0 is the most that the best kept action loses in one
+    step.
+    """
     values = solve(hierarchy)
     eps0 = (values.q.max(axis=1) - values.q[:, hierarchy["kept"]].max(axis=1)).max()
     return values.at_most(values.gap, scale * eps0 / (1 - values.mdp.discount))

@@ -39,7 +39,8 @@ def play(make: str, problem: Any, settings: dict[str, float], rounds: int, seed:
     given=GIVEN | {"make": st.sampled_from(["hc-ucb", "hc-ucb-level-by-level", "hc-ucb-safe"])},
     control={"scale": 0.99},
     formula=r"\hat\theta_t^\top\phi \pm \beta_t \|\phi\|_{V_t^{-1}}",
-    reading="Each node of the tree has known features phi. The reward and each level's cost have a regression "
+    reading="Each node of the tree has known features phi. The reward and each level's cost have a "
+    "regression "
     "of their own, over earlier rounds only. The radius takes a union bound over all H + 1 of them.",
 )
 def ridge(problem: Any, settings: Any, rounds: int, seed: int, make: str, scale: float = 1) -> Any:
@@ -145,7 +146,8 @@ def two_level(problem: Any, settings: Any, rounds: int, seed: int, make: str = "
     paper=PAPER,
     role="step",
     source="Theorem 1, step 2",
-    reading="After a fixed history under one parent with two children. Neither child's share may be too high.",
+    reading="After a fixed history under one parent with two children. Neither child's share may be too "
+    "high.",
 )
 def thompson(rng: Any, history: list[int], ridge: float, norm: float, child: int, scale: float = 1) -> Any:
     """A child is chosen with the probability that a draw from N(estimate, beta^2 V^-1) gives it."""

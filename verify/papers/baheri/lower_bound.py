@@ -90,7 +90,8 @@ def pinsker(weights: list[tuple[float, float]], share: float = 0.5) -> Any:
     },
     control={"scale": 0.5},
     formula=r"KL(P_i, P_j) \le \frac{T}{2\sigma^2}\sum_{h=1}^H \|\theta_h^{(i)} - \theta_h^{(j)}\|^2",
-    reading="Each level's reward is seen separately, with independent Gaussian noise. The divergence is found "
+    reading="Each level's reward is seen separately, with independent Gaussian noise. The divergence is "
+    "found "
     "by quadrature of the log-likelihood ratio.",
 )
 def kl(contexts: Any, levels: int, noise: float, seed: int, scale: float = 1) -> Any:
@@ -108,7 +109,8 @@ def kl(contexts: Any, levels: int, noise: float, seed: int, scale: float = 1) ->
     given=_FAMILY,
     formula=r"\sum_{h=1}^H \|\theta_h^{(i)} - \theta_h^{(j)}\|^2 \le H d s^2",
     reading="A least separation s is used as a greatest. The left side is a lower bound for every family: by "
-    "volume, 2^(dH) points at separation s span at least (2^H - 1) s, and that pair is s apart at every other level.",
+    "volume, 2^(dH) points at separation s span at least (2^H - 1) s, and that pair is s apart at every "
+    "other level.",
 )
 def kl_second(dim: int, levels: int, share: float) -> Any:
     """Some such family has summed squared distances of at most H d s^2 between all pairs."""
@@ -127,7 +129,8 @@ def kl_second(dim: int, levels: int, share: float) -> Any:
     paper=PAPER,
     role="step",
     source="Theorem 7, step 3",
-    formula=r"\frac{c}{4}\sqrt{dT}\left(1 - \sqrt{\frac{c^2 H d^2}{2\sigma^2}}\right) = \Omega\left(\sqrt{dHT}\right), \quad c = \frac{\sigma}{\sqrt{Hd}}",
+    formula=r"\frac{c}{4}\sqrt{dT}\left(1 - \sqrt{\frac{c^2 H d^2}{2\sigma^2}}\right) = "
+    r"\Omega\left(\sqrt{dHT}\right), \quad c = \frac{\sigma}{\sqrt{Hd}}",
     reading="With this c, the bound is 0 at d = 2 and negative beyond.",
 )
 def constant() -> Any:

@@ -55,7 +55,8 @@ def potential(features: Any, ridge: float) -> Any:
     "hcb.potential.repaired",
     repairs="hcb.potential",
     control={"factor": 1},
-    formula=r"\sum_{t=1}^T \min(1, w_t^2) \le 2\sum_{t=1}^T \log(1 + w_t^2) = 2\log\frac{\det V_T}{\lambda^d}",
+    formula=r"\sum_{t=1}^T \min(1, w_t^2) \le 2\sum_{t=1}^T \log(1 + w_t^2) = 2\log\frac{\det "
+    r"V_T}{\lambda^d}",
 )
 def potential_repaired(features: Any, ridge: float, factor: float = 2) -> Any:
     """With min(1, w^2) the lemma holds, since log(1 + w^2) sums to the log-determinant exactly."""

@@ -104,7 +104,8 @@ def simplify_4() -> Any:
     source="Theorem 5, step 2",
     control={"power": sp.Rational(1, 2)},
     formula=r"\lim_{T \to \infty} B_T / T = 0",
-    reading="With B_T in place of the order that the paper starts from. It is shown as B_T / T = O(1 / log T).",
+    reading="With B_T in place of the order that the paper starts from. It is shown as B_T / T = O(1 / log "
+    "T).",
 )
 def limit(power: Any = 1) -> Any:
     """B_T / T tends to 0."""

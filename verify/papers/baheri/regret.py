@@ -57,9 +57,11 @@ def stays_within(
     failure=lambda delta: delta / 2,
     role="step",
     source="Theorem 1, step 1",
-    formula=r"R_T \le 2\alpha_T\sqrt{2T\Gamma_T} + 2\sqrt{\lambda}S, \quad \alpha_T = \sqrt{d\log\frac{1 + T/\lambda}{\delta}} + 1",
+    formula=r"R_T \le 2\alpha_T\sqrt{2T\Gamma_T} + 2\sqrt{\lambda}S, \quad \alpha_T = \sqrt{d\log\frac{1 + "
+    r"T/\lambda}{\delta}} + 1",
     reading="As printed, with sigma = 1 and S the norm of theta, on one level with no binding constraint.",
-    note=f"alpha_T has 1 where sqrt(lambda) S belongs, which matters only for a large lambda. {bounds.horizons(bounds.EXPLICIT_1)}",
+    note=f"alpha_T has 1 where sqrt(lambda) S belongs, which matters only for a large lambda. "
+    f"{bounds.horizons(bounds.EXPLICIT_1)}",
 )
 def explicit_1(rng: Any, problem: Any, ridge: float, delta: float, rounds: int) -> Any:
     """With probability 1 - delta / 2, the regret is within the explicit bound of step 1."""

@@ -30,7 +30,8 @@ _TWO_ARMS = st.builds(
     on_learner=verify.Budget(instances=12, samples=90, given={"problem": _TWO_ARMS, "rounds": 1000}),
     paper=PAPER,
     source="UCB1",
-    formula=r"\mathbb{E}[R_T] \le \sum_{i: \Delta_i > 0} \frac{8\log T}{\Delta_i} + \left(1 + \frac{\pi^2}{3}\right)\sum_i \Delta_i",
+    formula=r"\mathbb{E}[R_T] \le \sum_{i: \Delta_i > 0} \frac{8\log T}{\Delta_i} + \left(1 + "
+    r"\frac{\pi^2}{3}\right)\sum_i \Delta_i",
     reading="The bound of Auer, Cesa-Bianchi and Fischer, on Bernoulli arms.",
     note="A mean hides a minority of bad runs. standard.ucb1.lock-in looks for those.",
 )
@@ -129,7 +130,8 @@ _lock_in("cucb", weight=1)
     paper=PAPER,
     source="LinUCB",
     formula=r"R_T \le \sqrt{\left(4\alpha^2 + \frac{1}{2}\right) T\,\Gamma_T}, \quad \alpha = \beta_T",
-    reading="A constant alpha has a guarantee once it is at least the last round's radius. One model per arm.",
+    reading="A constant alpha has a guarantee once it is at least the last round's radius. One model per "
+    "arm.",
 )
 def linucb_regret(
     rng: Any, theta: list[float], short: float, noise: float, ridge: float, rounds: int, make: Any = "linucb"

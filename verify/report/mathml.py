@@ -25,10 +25,12 @@ def typeset(latex: str) -> Markup:
     try:
         if len(latex) > MAX_LENGTH or re.search(r"\\(def|(re)?new(command|environment))", latex):
             raise ValueError("too long, or with macros that could make it so")
-        pieces = [""]
+        pieces, depth = [""], 0
         for element in convert_to_element(latex.strip().strip("$"), display="block")[0]:
             pieces[-1] += _markup(element)
-            if element.tag in ("mspace", "mtext") or html.unescape(element.text or "") in _BREAKS:
+            sign = html.unescape(element.text or "")
+            depth += (sign in ("(", "[")) - (sign in (")", "]"))
+            if element.tag in ("mspace", "mtext") or (sign in _BREAKS and (sign != "+" or depth <= 0)):
                 pieces.append("")
     except Exception:  # latex2mathml's errors have no common class.
         return Markup("<code>{}</code>").format(latex)
@@ -38,6 +40,7 @@ def typeset(latex: str) -> Markup:
 def _markup(element: Element) -> str:
     r"""Only known tags and layout attributes pass: the library's own output lets \text and \href inject."""
     text = html.unescape(element.text or "")
+    text = "arg" if text == r"\arg" else text  # The library lacks it.
     if element.tag == "mi" and re.match(r"\\[a-zA-Z]", text):
         raise ValueError(f"unknown command {text}")
     tag = element.tag if _TAGS.fullmatch(element.tag) else "mrow"

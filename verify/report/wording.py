@@ -101,8 +101,26 @@ def finding(result: Result) -> str:
     return "" if result.witness and result.witness.statistics else result.reason
 
 
+def remark(result: Result) -> str:
+    """What the summary adds to a statement: why it does not hold, or how much that matters."""
+    if result.verdict in ("proved", "supported"):
+        return "No control." if control(result) and result.control is None else ""
+    if result.verdict != "refuted":
+        return result.reason
+    return (
+        result.note
+        if is_built_in(result) and not result.learner
+        else f"{result.reason} {result.note}".strip()
+    )
+
+
 def evidence(result: Result, audit: Audit) -> str:
     """The kind of test, what it spent, and how sharp it was."""
+    if is_check(result):
+        branches = [f"{name} ({n:,})" for name, n in result.evidence.get("branches", {}).items() if n]
+        missed = [name for name, n in result.evidence.get("branches", {}).items() if not n]
+        lists = ("Branches exercised", branches), ("Never exercised", missed)
+        return " ".join(f"{title}: {', '.join(names)}." for title, names in lists if names)
     facts = [f"{_KINDS[result.kind]}."] if result.kind in _KINDS else []
     if result.kind == "symbolic" and result.verdict in ("proved", "refuted"):
         facts.append("Decided symbolically, with sympy.")
@@ -119,7 +137,7 @@ def evidence(result: Result, audit: Audit) -> str:
 def control(result: Result) -> str:
     """Empty where the verdict calls for no control."""
     if result.control is None:
-        lacks = result.verdict == "supported"
+        lacks = result.verdict == "supported" and not is_check(result)
         return "No control: nothing shows that this search would catch a false claim." if lacks else ""
     twin = f"The false twin with {result.control_change}" if result.control_change else "The false twin"
     if result.control != "refuted":

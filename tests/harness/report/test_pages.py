@@ -161,3 +161,21 @@ def test_a_thousand_claims_in_one_chain_make_a_small_page(publish, claim):
     folder = publish(*chain, claim("c999", "refuted"))
     assert (folder / "index.html").stat().st_size < 3_000_000
     assert (folder / "audit.md").read_text().count("has a gap at [c999]") == 999
+
+
+def test_a_real_check_shows_its_branches_and_its_fault(tmp_path):
+    class Stubborn:
+        def __init__(self, spec, rng): ...
+        def update(self, context, action, feedback): ...
+        def select(self, context):
+            return 0
+
+    audit = verify.check(Stubborn, "ucb1")
+    saved.save(audit, tmp_path)
+    write_pages(tmp_path)
+    assert audit[-1].verdict == "refuted"
+    for name in "index.html", "audit.md", f"witnesses/{audit[-1].id}.md":
+        text = Page(tmp_path / name).text
+        assert audit[-1].reason in text
+        assert "left ≤ right" not in text  # A check's two sides only count faults.
+    assert "Branches exercised: the same seed twice" in Page(tmp_path / "audit.md").text

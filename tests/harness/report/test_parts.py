@@ -8,6 +8,7 @@ from markdown_it import MarkdownIt
 
 from verify.report import chart, graph, markdown, mathml, witness
 from verify.report.outline import Theorem
+from verify.selection import built_in
 
 PIECES = [*"\\`*_[]()<>!#&|~$-+=:.;/1a \n", "amp", "<b>", "---", "1."]
 
@@ -123,3 +124,9 @@ def test_awkward_values_stay_in_the_frame(claim, y, log):
     assert all(0 <= number <= chart.RIGHT for number in numbers)
     assert drawn.y.ticks
     assert all(chart.TOP <= at <= chart.BOTTOM for at, _ in drawn.y.ticks)
+
+
+def test_every_built_in_formula_is_typeset():
+    formulas = [entry.claim.formula for entry in built_in() if entry.claim.formula]
+    assert formulas
+    assert [formula for formula in formulas if not mathml.typeset(formula).startswith("<math")] == []

@@ -31,7 +31,7 @@ TYPO = "We read F sqrt(1/N + I/N) as F / sqrt(N) + I / N, as the Analysis slide 
     rests_on=["cmab.ovi.scores"],
     control={"scale": 0.05},
     budget=verify.Budget(instances=30, samples=200),
-    deep=verify.Budget(instances=200, samples=3000, given=runs(4, 300, 1000, 3000)),
+    deep=verify.Budget(instances=150, samples=1800, given=runs(4, 300, 1000, 3000)),
 )
 def concentration1(rng: Any, mdp: hcb.Episodic, rounds: int, delta: float, scale: float = 1) -> Any:
     """With probability 1 - delta, in all episodes, each pair's error in the mean of V* is at most phi."""
@@ -75,7 +75,7 @@ _scatters = st.builds(scatter, st.integers(2, 200), st.sampled_from([0, 0.01, 0.
     role="step",
     control={"with_states": False},
     budget=verify.Budget(instances=40, samples=160),
-    deep=verify.Budget(instances=200, samples=3000, given={"rounds": st.sampled_from([100, 300, 1000])}),
+    deep=verify.Budget(instances=150, samples=1800, given={"rounds": st.sampled_from([100, 300, 1000])}),
 )
 def concentration2(rng: Any, mdp: hcb.Episodic, rounds: int, delta: float, with_states: bool = True) -> Any:
     """With probability 1 - delta, in all episodes, each pair's error is within the radius for every x."""

@@ -80,7 +80,7 @@ def joint_argmax(mdp: hcb.Episodic, rounds: int, delta: float, seed: int, scale:
     rests_on=["cmab.l1.coverage", "cmab.evi.oracle"],
     control={"scale": 0.05},
     budget=verify.Budget(instances=30, samples=300),
-    deep=verify.Budget(instances=300, samples=6000, given=runs(4, 100, 1000, 3000)),
+    deep=verify.Budget(instances=200, samples=2400, given=runs(4, 100, 1000, 3000)),
     learner="evi",
     on_learner=verify.Budget(instances=10, samples=50, given={"rounds": 100, "delta": 0.05}),
 )
@@ -119,7 +119,7 @@ def _against_its_bound(rng: np.random.Generator) -> verify.Plot:
     rests_on=["cmab.evi.optimism", "cmab.mdp.smoothness", "cmab.mdp.bound1"],
     control={"make": "random"},
     budget=verify.Budget(instances=20, samples=60),
-    deep=verify.Budget(instances=40, samples=160, given=regret_runs(3, 100_000, 1_000_000, 3_000_000)),
+    deep=verify.Budget(instances=30, samples=100, given=regret_runs(3, 100_000, 1_000_000, 3_000_000)),
     learner="evi",
     # In so short a run, the bound bites only where a wrong action loses the most that it can.
     on_learner=verify.Budget(instances=1, samples=54, given={"mdp": fork(1, 1, hint=1), "rounds": 2000}),

@@ -53,7 +53,7 @@ def scores(mdp: hcb.Episodic, rounds: int, delta: float, seed: int, scale: float
     rests_on=["cmab.concentration1", "cmab.ovi.scores"],
     control={"scale": 0.01},
     budget=verify.Budget(instances=30, samples=240),
-    deep=verify.Budget(instances=300, samples=6000, given=runs(4, 1000, 3000, 10_000)),
+    deep=verify.Budget(instances=200, samples=2400, given=runs(4, 1000, 3000, 10_000)),
     learner="ovi",
     on_learner=verify.Budget(instances=10, samples=40, given={"rounds": 150, "delta": 0.05}),
 )

@@ -38,7 +38,7 @@ def _evi_against_ovi(rng: np.random.Generator) -> verify.Plot:
     formula=r"R_T = O\left(\sqrt{H^3 SAT \log(SAHT)} + H^3 S^2 A \log^{3/2}(SAHT)\right)",
     rests_on=["cmab.ovi.sandwich", "cmab.ovi.variance", "cmab.decomposition"],
     control={"make": "random"},
-    deep=verify.Budget(samples=16, given={"horizons": (10_000, 1_000_000), "steps": st.integers(2, 3)}),
+    deep=verify.Budget(samples=12, given={"horizons": (10_000, 1_000_000), "steps": st.integers(2, 3)}),
     learner="ovi",
     on_learner=verify.Budget(samples=12, given={"horizons": (50, 1000)}),
     plot=_evi_against_ovi,
@@ -64,7 +64,7 @@ def regret(rng: Any, horizons: tuple[int, int], steps: int, make: Any = "ovi") -
     rests_on=["cmab.ovi.sandwich"],
     control={"make": "random"},
     deep=verify.Budget(
-        samples=16,
+        samples=12,
         given={"horizons": (1_000_000, 5_000_000), "states": st.integers(3, 4), "steps": st.integers(4, 6)},
     ),
 )

@@ -12,14 +12,6 @@ Ints = NDArray[np.int64]
 
 
 @compiled
-def dot(a: Floats, b: Floats) -> float:
-    total = 0.0
-    for i in range(len(a)):
-        total += a[i] * b[i]
-    return total
-
-
-@compiled
 def argmax(scores: Floats) -> int:
     """The first index of the largest score."""
     best, largest = 0, scores[0]

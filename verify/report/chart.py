@@ -117,13 +117,19 @@ def _curves(plot: Mapping[str, Any]) -> Chart:
 
 def _sides(points: list[tuple[float, float]], result: Result) -> Chart:
     title, x_label, y_label, dot = _SIDES[result.kind]
+    # Sides of many sizes need a log scale, which may drop a few points near 0, but never a violation.
+    sized = [point for point in points if min(point) > 1e-9 or point[0] > point[1]]
+    values = [value for point in sized for value in point]
+    log = 2 * len(sized) > len(points) and min(values) > 0 and max(values) > 1000 * min(values)
+    dropped, points = (len(points) - len(sized), sized) if log else (0, points)
     values = [value for point in points for value in point]
-    log = min(values) > 0 and max(values) > 1000 * min(values)
     chart = Chart(title, x_label, y_label, Axis(values, log, LEFT, RIGHT), Axis(values, log, BOTTOM, TOP))
     lefts, rights = zip(*points, strict=True)
     dots = _dots(point for run in chart.stretches(rights, lefts) for point in run)
     chart.curves.append(Curve("the witness" if result.verdict == "refuted" else dot, dots=dots))
     chart.curves.append(Curve("equality", f"M{LEFT} {BOTTOM}L{RIGHT} {TOP}"))
+    if dropped:
+        chart.remarks.append(f"The log scale leaves out {dropped} with a side of about 0 or less.")
     if result.kind != "always" and result.verdict != "refuted" and any(a > b for a, b in points):
         chart.remarks.append("Each dot is an estimate from the search, and may pass the line by chance.")
     return chart

@@ -83,6 +83,14 @@ class Outline:
             return "Which guarantees hold?"
         return "Which theorems hold?" if any(result.paper for result in results) else "Which claims hold?"
 
+    def repaired(self, paper: Paper) -> list[Theorem]:
+        """The theorems with a result that does not hold as stated, but does once repaired."""
+        holds = {"proved", "supported"}
+        mended = {name for name, repairs in self.repairs.items() if holds & {r.verdict for r in repairs}}
+        return [
+            t for t in paper.theorems if any(r.id in mended and r.verdict not in holds for r in t.results)
+        ]
+
     def _paper(self, title: str, results: list[Result]) -> Paper:
         roles = _grouped(results, lambda result: result.role if result.role in ROLES else "result")
         sources = _grouped(roles.get("result", []), lambda result: result.source or result.id)

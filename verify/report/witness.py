@@ -43,7 +43,7 @@ def inequality(witness: Witness) -> str:
     digits = next((n for n in range(6, 17) if f"{left:.{n}g}" != f"{right:.{n}g}"), 17)
     a, b = f"{left:.{digits}g}", f"{right:.{digits}g}"
     if witness.relation == "O":
-        return f"The claim needs |f| / g to stay bounded, but it grows: far along, |f| = {a} and g = {b}."
+        return f"The claim needs |f| / g to stay bounded, but it grows. Far along the path it is {a} / {b}."
     needs, has = ("=", "≠") if witness.relation == "==" else ("≤", ">")
     where = f" at index {witness.index} (counting from 0)" if witness.index else ""
     if witness.statistics is None:

@@ -179,3 +179,11 @@ def test_a_real_check_shows_its_branches_and_its_fault(tmp_path):
         assert audit[-1].reason in text
         assert "left ≤ right" not in text  # A check's two sides only count faults.
     assert "Branches exercised: the same seed twice" in Page(tmp_path / "audit.md").text
+
+
+@both
+def test_a_long_report_opens_with_an_overview(publish, paper, claim, name):
+    more = [claim(f"p.t{n}", paper=paper[0].paper, source=f"Theorem {n}") for n in range(12, 2, -1)]
+    text = Page(publish(*paper, *more) / name).text.replace(":", "").lower()
+    holding = " · ".join(f"theorem {n}" for n in (1, *range(3, 13)))
+    assert f"refuted theorem 2 supported {holding} a repaired statement holds for theorem 2" in text

@@ -130,3 +130,10 @@ def test_every_built_in_formula_is_typeset():
     formulas = [entry.claim.formula for entry in built_in() if entry.claim.formula]
     assert formulas
     assert [formula for formula in formulas if not mathml.typeset(formula).startswith("<math")] == []
+
+
+def test_a_log_scale_never_drops_a_violation(claim):
+    spread = [[0.001, 0.01], [1, 2], [50, 100]]
+    loose, violated = (chart.charts(claim("a", points=[*spread, point]))[0] for point in ([0, 1], [1, 0]))
+    assert (loose.x.log, violated.x.log) == (True, False)
+    assert "leaves out 1" in loose.remarks[0]

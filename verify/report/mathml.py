@@ -49,8 +49,8 @@ def _markup(element: Element) -> str:
         kept["width"] = element.attrib["width"]
     if tag == "mi" and text in _FUNCTIONS:  # As TeX sets them, not run together with their neighbours.
         tag, kept = "mo", {"lspace": "0.17em", "rspace": "0.17em"}
-    elif tag == "mi" and text == ":":
-        tag, kept = "mo", {"lspace": "0.2em", "rspace": "0.3em"}
+    elif text in (":", ";", "⟹", "⟺"):  # The library takes these for letters.
+        tag, kept = "mo", {"lspace": "0" if text == ";" else "0.25em", "rspace": "0.25em"}
     elif tag == "mi" and re.fullmatch("[\u0391-\u03a9]", text):  # Capital Greek is upright.
         kept["mathvariant"] = "normal"
     elif tag == "mo" and text in ("/", "|", "‖"):

@@ -186,4 +186,4 @@ def test_a_long_report_opens_with_an_overview(publish, paper, claim, name):
     more = [claim(f"p.t{n}", paper=paper[0].paper, source=f"Theorem {n}") for n in range(12, 2, -1)]
     text = Page(publish(*paper, *more) / name).text.replace(":", "").lower()
     holding = " · ".join(f"theorem {n}" for n in (1, *range(3, 13)))
-    assert f"refuted theorem 2 supported {holding} a repaired statement holds for theorem 2" in text
+    assert f"refuted theorem 2 supported {holding} a repaired statement is supported for theorem 2" in text

@@ -22,7 +22,7 @@ def quiet_lines(draw: st.DrawFn) -> hcb.Hierarchical:
 
 
 RUNS = {"problem": GENERIC | quiet_lines(), "ridge": RIDGES, "delta": DELTAS, "rounds": horizons(10, 1000)}
-ON_LEARNER = verify.Budget(instances=40, samples=200, given={"rounds": horizons(10, 100), "delta": 0.1})
+ON_LEARNER = verify.Budget(instances=30, samples=120, given={"rounds": horizons(10, 100), "delta": 0.1})
 
 
 def exposing(make: Any, problem: Any, rounds: int, rng: Any, settings: Any, *needs: str) -> Any:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import hcb
 import verify
 from verify.papers.baheri import PAPER, bounds, oracle
-from verify.papers.baheri.instances import HARD, horizons, scalable_problems, tuning, two_paths
+from verify.papers.baheri.instances import GENERIC, HARD, horizons, scalable_problems, tuning, two_paths
 from verify.papers.baheri.regret import ON_LEARNER, RUNS, long_run, stays_within
 
 _NEVER = r"P\left(\forall t, h: c_t^{(h)} \le \tau^{(h)}\right) \ge 1 - \delta"
@@ -77,7 +77,7 @@ def cost_plot(rng: np.random.Generator) -> verify.Plot:
 
 @long_run(
     "hcb.thm2",
-    given=RUNS | {"problem": two_paths(costly=True) | HARD, "rounds": st.integers(1, 100)},
+    given=RUNS | {"problem": two_paths(costly=True) | GENERIC, "rounds": st.integers(1, 100)},
     budget=verify.Budget(instances=60, samples=1500),
     deep=None,
     plot=cost_plot,

@@ -72,7 +72,7 @@ def rank(run: Any, t: int, path: list[int], side: int = 0) -> tuple[float, float
     reading="The maximum is over whole paths. With no admissible path, the least worst excess is played.",
 )
 def selection(problem: Any, settings: Any, rounds: int, seed: int, make: str = "hc-ucb") -> Any:
-    """The action is a brute-force best among the admissible paths, and the other rounds count as fallbacks."""
+    """The action is a brute-force best among the admissible paths. Rounds with none count as fallbacks."""
     run, tree = play(make, problem, settings, rounds, seed), oracle.nodes(problem, rounds)
     best = [max(rank(run, t, path) for path in tree.all_paths(t)) for t in range(rounds)]
     fallbacks = sum(excess < 0 for excess, _ in best)
@@ -82,7 +82,7 @@ def selection(problem: Any, settings: Any, rounds: int, seed: int, make: str = "
 
 @always("hcb.selection.safe", given=GIVEN, control={"make": "hc-ucb"}, reading="The safe rule is our repair.")
 def safe(problem: Any, settings: Any, rounds: int, seed: int, make: str = "hc-ucb-safe") -> Any:
-    """The safe rule plays the best of the known safe path and those whose upper cost bounds are admissible."""
+    """The safe rule plays the best of the known safe path and those that its upper cost bounds admit."""
     run, tree = play(make, problem, settings, rounds, seed), oracle.nodes(problem, rounds)
 
     def score(t: int, path: list[int]) -> float:

@@ -95,7 +95,7 @@ def pinsker(weights: list[tuple[float, float]], share: float = 0.5) -> Any:
     "by quadrature of the log-likelihood ratio.",
 )
 def kl(contexts: Any, levels: int, noise: float, seed: int, scale: float = 1) -> Any:
-    """The divergence between two instances is at most T / (2 sigma^2) times their summed squared distances."""
+    """Two instances' divergence is at most T / (2 sigma^2) times their summed squared distances."""
     first, second = np.random.default_rng(seed).uniform(-0.5, 0.5, (2, contexts.shape[1], levels))
     points, weights = np.polynomial.hermite_e.hermegauss(3)
     rewards = (contexts @ first)[..., None] + noise * points

@@ -37,7 +37,8 @@ def regret(rounds: int) -> float:
 def regret_ratio(rounds: int) -> float:
     """R_H / R_L with d = 3 and H = 2: one round makes R_L = 1/2, and then each arm is an only child."""
     features = np.zeros((rounds + 1, 4, 3))
-    features[0, 2:], features[1:, 2:] = [[0, 0.5, 0], [0, 0, 1]], _arms(rounds, 3, 2)
+    features[0, 2, 1], features[0, 3, 2] = 0.5, 1  # The longer child is played, and is worthless.
+    features[1:, 2:] = _arms(rounds, 3, 2)
     parents = np.array([[-1, 0, 0, 0], *[[-1, -1, 0, 1]] * rounds])
     problem = hcb.Hierarchical(parents, features, [0, 1, 0], np.zeros((2, 3)), [1, 1], noise=0)
     run: Any = hcb.simulate("hc-ucb", problem, rounds + 1, 0, settings=_SETTINGS, record=True)

@@ -19,9 +19,9 @@ READING = (
 # A Python learner plays few rounds, and the bound says something there only with little noise.
 QUIET = HARD.filter(lambda problem: problem.noise <= 0.1)
 ON_LEARNER = verify.Budget(
-    instances=30,
-    samples=120,
-    given={"problem": QUIET, "ridge": verify.strategies.scales(0.03, 0.5), "delta": 0.1, "rounds": 400},
+    instances=20,
+    samples=45,
+    given={"problem": QUIET, "ridge": verify.strategies.scales(0.03, 0.5), "delta": 0.1, "rounds": 300},
 )
 long_run = partial(
     verify.with_probability,

@@ -9,9 +9,10 @@ from typing import Any
 import hcb
 from verify.conformance.algorithms import ALGORITHMS, Menus, Stage, sample, with_settings
 from verify.conformance.calls import Hang
+from verify.conformance.causes import likely_cause
 from verify.conformance.own import adopt
 from verify.conformance.rulings import Case
-from verify.conformance.runs import Run, explains, play, repeat
+from verify.conformance.runs import Run, play, repeat
 from verify.conformance.variants import Forgetful
 from verify.engine.plain import for_reading
 from verify.errors import UsageError
@@ -105,18 +106,10 @@ class Examiner:
         """The known variants that explain the last wrong decision, and all of some further runs too."""
         if self.failed is None:
             return ""
-        variants, short, long = self.algorithm.variants, self.algorithm.short, self.algorithm.long
-        left = [
-            (name, maker) for name in variants for maker in variants[name] if explains(maker, self.failed)
-        ]
-        probes = [(short, seed) for seed in range(24)] + [(long, seed) for seed in range(3)]
-        for stage, seed in probes:
-            if left:
-                run = self._play(
-                    sample(stage.menus, seed), self.algorithm.conventions, stage.rounds, False, 2
-                )
-                left = [(name, maker) for name, maker in left if not run.broken and explains(maker, run)]
-        return "; or ".join(dict.fromkeys(name for name, _ in left))
+        stage = self.algorithm.long if self.kind in PROTOCOL_ROUNDS else self.algorithm.short
+        cases = (sample(stage.menus, seed) for seed in range(12 if stage is self.algorithm.short else 2))
+        probes = (self._play(case, self.algorithm.conventions, stage.rounds, False, 3) for case in cases)
+        return likely_cause(self.algorithm, self.failed, probes)
 
     @cached_property
     def _opening(self) -> Report:

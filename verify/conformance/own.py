@@ -18,7 +18,9 @@ from verify.conformance.runs import play
 from verify.conformance.variants import forgetful
 from verify.errors import UsageError
 
-KINDS = "ucb", "cucb", "linucb", "hc-ucb", "ovi"  # One algorithm for each kind of problem.
+# One algorithm for each kind of problem, and whether the reference must have `select` to count as playing it.
+# Code for one arm often takes k arms too, and the reverse, so only an action can show that k are meant.
+KINDS = ("cucb", True), ("ucb", False), ("cucb", False), ("linucb", False), ("hc-ucb", False), ("ovi", True)
 
 
 class Unfit(UsageError):
@@ -119,9 +121,9 @@ def adopt(make: Callable[..., Any], settings: dict[str, Any]) -> tuple[str, Algo
     if declared is not None and declared not in list(ALGORITHMS):
         raise UsageError(f"the reference's plays = {declared!r} must be one of {', '.join(ALGORITHMS)}")
     refusals = {}
-    for kind in [declared] if declared else KINDS:
+    for kind, selects in [(declared, declared in ("evi", "ovi"))] if declared else KINDS:
         try:
-            return kind, _fit(make, with_settings(ALGORITHMS[kind], settings))
+            return kind, _fit(make, with_settings(ALGORITHMS[kind], settings), selects)
         except UsageError as error:
             if isinstance(error.__cause__, Hang) or isinstance(error, _Inconsistent):
                 raise
@@ -131,10 +133,10 @@ def adopt(make: Callable[..., Any], settings: dict[str, Any]) -> tuple[str, Algo
 
 
 class _Inconsistent(UsageError):
-    """The reference runs on this kind of problem, but disagrees with itself."""
+    """The reference runs on this kind of problem, but cannot judge it."""
 
 
-def _fit(make: Callable[..., Any], base: Algorithm) -> Algorithm:
+def _fit(make: Callable[..., Any], base: Algorithm, selects: bool) -> Algorithm:
     cases = [sample(base.short.menus, seed) for seed in range(8)]
     for constrained in (True, False):
         maker = partial(_borrow, make, base, constrained)
@@ -143,7 +145,9 @@ def _fit(make: Callable[..., Any], base: Algorithm) -> Algorithm:
         for case in cases:
             game = own.setup(case)
             reference = maker(game.spec)
-            if not reference.guarded.has("select") and not hasattr(game.spec, "steps"):
+            if not reference.guarded.has("upper_bounds"):
+                raise _Inconsistent("a reference needs upper_bounds(context), the scores that it maximises")
+            if not selects and not reference.guarded.has("select"):
                 round = game.pose(reference)
                 first = game.read(round.context)[1]
                 round.action = first[0] if first is not ... else np.arange(case["k"]) if "k" in case else 0

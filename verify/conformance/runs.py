@@ -76,17 +76,6 @@ def _judge(run: Run, references: dict[str, Any], round: Round) -> bool:
     return True
 
 
-def explains(maker: Maker, run: Run) -> bool:
-    """Whether this reference allows every decision of a recorded run."""
-    reference = maker(run.game.spec)
-    for round in run.history:
-        if round.action is not None and not round.forced and run.game.rule(reference, round).fault:
-            return False
-        if round.feedback is not None:
-            reference.update(round.context, round.action, round.feedback)
-    return True
-
-
 def repeat(make: Callable[..., Any], runs: list[Run]) -> Run | None:
     """Give new learners these runs again, a round of each in turn. Returns the first that goes otherwise."""
     learners: list[Iterator[Run | None]] = [_again(make, run) for run in runs]

@@ -1,5 +1,4 @@
-"""Textbook learners that show only their actions. Each takes one `twist`: a fault, or another way to be "
-"right.
+"""Textbook learners that show only their actions. Each takes a `twist`: a fault, or another way to be right.
 
 They are written from the formulas, and share nothing with the references or with hcb.
 """

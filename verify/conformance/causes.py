@@ -1,0 +1,63 @@
+"""Name a fault, by finding the known variants under which the learner's runs have none."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from verify.conformance.algorithms import Algorithm
+from verify.conformance.rulings import Array, Ruling
+from verify.conformance.runs import Run
+from verify.conformance.variants import Maker
+
+STUCK = "it always plays the first option, as argmax does when every score is NaN"
+
+
+def likely_cause(algorithm: Algorithm, failed: Run, probes: Iterable[Run]) -> str:
+    """A short history fits many variants, so each must also explain the `probes`, which are whole runs."""
+    left: list[tuple[str, Maker, list[bool]]] = [
+        (name, maker, []) for name, makers in algorithm.variants.items() for maker in makers
+    ]
+    runs, stuck = [], True
+    for run in (run for source in ([failed], probes) for run in source if not run.broken):
+        runs.append(run)
+        left = [(name, maker, ties) for name, maker, ties in left if _explains(maker, run, ties)]
+        stuck = stuck and all(_is_first(round.action) for round in run.history if not round.forced)
+        if not (left or stuck):
+            return ""
+    right = next(iter(algorithm.conventions.values()))
+    names = [name for name, _, ties in left if not _only_permits(ties, right, runs)]
+    return "; or ".join(dict.fromkeys([*names, *[STUCK] * stuck]))
+
+
+def _is_first(action: Array) -> bool:
+    """Option 0, the first k arms, or the policy of action 0 everywhere."""
+    return bool(np.max(action) < (len(action) if np.ndim(action) == 1 else 1))
+
+
+def _explains(variant: Maker, run: Run, ties: list[bool]) -> bool:
+    """It also notes, in `ties`, the rounds in which the variant left the learner a choice."""
+    for ruling in _rulings(variant, run):
+        if ruling.fault:
+            return False
+        ties.append("ties" in ruling.branches)
+    return True
+
+
+def _rulings(maker: Maker, run: Run) -> Iterator[Ruling]:
+    reference = maker(run.game.spec)
+    for round in run.history:
+        if not round.forced:
+            yield run.game.rule(reference, round)
+        if round.feedback is not None:
+            reference.update(round.context, round.action, round.feedback)
+
+
+def _only_permits(ties: list[bool], right: Maker, runs: list[Run]) -> bool:
+    """A variant with many ties, such as clipping, allows nearly any play. It is no explanation of a learner
+    that mostly settles those ties just as the true scores would.
+    """
+    if sum(ties) <= len(ties) / 4:
+        return False
+    pairs = zip(ties, (ruling for run in runs for ruling in _rulings(right, run)), strict=True)
+    departs = [bool(true.fault) for tied, true in pairs if tied and "ties" not in true.branches]
+    return len(departs) > len(ties) / 4 and sum(departs) < len(departs) / 3

@@ -100,7 +100,7 @@ class MdpGame:
         if all(step.tied[states, row].all() for step, row in zip(plan, policy, strict=True)):
             return ""
         value, best = reference.value(plan, policy)[start], plan[0].q[start].max()
-        if value >= best - plan[0].slack:
+        if abs(value - best) <= plan[0].slack:
             return ""
         greedy = [step.q.argmax(axis=1).tolist() for step in plan]
         return (

@@ -20,6 +20,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "$decimal": Decimal,
     "$complex": complex,
     "$bytes": bytes.fromhex,
+    "$escaped": lambda text: text.encode().decode("unicode_escape"),
     "$tuple": tuple,
     "$set": set,
     "$frozenset": frozenset,
@@ -38,6 +39,8 @@ def encode(value: Any) -> Any:
         value = value.item()
     if isinstance(value, float):
         return value if math.isfinite(value) else {"$float": str(value)}
+    if type(value) is str and re.search("[\ud800-\udfff]", value):  # Strict JSON has no lone surrogates.
+        return {"$escaped": value.encode("unicode_escape").decode()}
     if value is None or type(value) in (bool, int, str):
         return value
     if type(value) is list:
@@ -47,7 +50,7 @@ def encode(value: Any) -> Any:
     if type(value) in (set, frozenset):
         return {f"${type(value).__name__}": sorted((encode(item) for item in value), key=repr)}
     if type(value) is dict:
-        if all(type(key) is str and not key.startswith("$") for key in value):
+        if all(type(key) is str and key.isprintable() and not key.startswith("$") for key in value):
             return {key: encode(item) for key, item in value.items()}
         return {"$dict": [[encode(key), encode(item)] for key, item in value.items()]}
     if type(value) in (Fraction, Decimal, complex):

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 import verify
 from verify import saved
 from verify.cli.parser import build_parser
+from verify.engine.plain import decode
 from verify.engine.results import Origin, Statistics
 from verify.report import write_pages
 
@@ -187,3 +188,14 @@ def test_a_long_report_opens_with_an_overview(publish, paper, claim, name):
     text = Page(publish(*paper, *more) / name).text.replace(":", "").lower()
     holding = " · ".join(f"theorem {n}" for n in (1, *range(3, 13)))
     assert f"refuted theorem 2 supported {holding} a repaired statement is supported for theorem 2" in text
+
+
+@pytest.mark.parametrize(
+    "value", ["\ud800", {"\ud800": 1}, 10**400, {1: 2}, {}, [[[]]], b"x", [{"a": None}]], ids=range(8)
+)
+def test_any_instance_gets_its_page(tmp_path, value):
+    odd = verify.always("odd", given={"x": st.just(value)})(lambda x: verify.at_most(1, 0))
+    saved.save(verify.audit([odd]), tmp_path)
+    write_pages(tmp_path)
+    assert "1 > 0" in Page(tmp_path / "witnesses/odd.md").text
+    assert decode(saved.load_witness(tmp_path / "witnesses/odd.json").instance) == {"x": value}

@@ -1,0 +1,38 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import hcb
+import verify
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES if "```python" in p.read_text()], ids=lambda page: page.name
+)
+def test_a_pages_code_runs(page, tmp_path):
+    """The blocks run in order as one file, and then so do the tests that they define."""
+    blocks = re.findall(r"^```python\n(.*?)^```", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+    tests = re.findall(r"^def (test_\w+)\(\)", "".join(blocks), flags=re.MULTILINE)
+    (tmp_path / "page.py").write_text("\n".join([*blocks, *(f"{name}()" for name in tests)]))
+    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!http)([^)#\s]+)", re.sub(r"`[^`]*`", "", page.read_text()))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_manual_lists_exactly_the_public_names():
+    section = (ROOT / "docs/architecture.md").read_text().split("## What is public")[1].split("\n## ")[0]
+    for package in (hcb, verify, verify.strategies):
+        (row,) = re.findall(rf"^\| `{package.__name__}` \|(.*)", section, flags=re.MULTILINE)
+        assert sorted(re.findall(r"`(\w+)`", row)) == sorted(package.__all__)
+        assert all(hasattr(package, name) for name in package.__all__)

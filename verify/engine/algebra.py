@@ -3,18 +3,22 @@
 import contextlib
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import sympy as sp
+from sympy.core.evalf import PrecisionExhausted
 
 from verify.engine import big_o
-from verify.engine.comparison import Comparison, Numeric, Symbolic, Undecided, worst
+from verify.engine.comparison import Comparison, Numeric, Symbolic, Undecided, exactly, worst
 from verify.engine.points import settings_of
 
 
 def decide(claim: Comparison) -> Numeric | None:
     """None if it is proved, or a counterexample. Raises Undecided otherwise."""
     if isinstance(claim, Numeric):  # Two constants.
+        if not claim.size:
+            raise Undecided("The claim compares nothing.")
         return claim if claim.fails else None
     assert isinstance(claim, Symbolic)
     if claim.left.has(sp.nan, sp.zoo) or claim.right.has(sp.nan, sp.zoo):
@@ -24,17 +28,20 @@ def decide(claim: Comparison) -> Numeric | None:
     if claim.left.is_Matrix or claim.right.is_Matrix:
         failures = ((i, decide(part)) for i, part in enumerate(_elements(claim)))
         return next((replace(found, index=(i,)) for i, found in failures if found is not None), None)
+    claim = replace(claim, left=claim.left.doit(), right=claim.right.doit())
     symbols = sorted(claim.left.free_symbols | claim.right.free_symbols, key=str)
     if claim.left == claim.right:
         return None
-    real = {symbol: sp.Dummy(symbol.name, real=True) for symbol in symbols if symbol.is_real is None}
+    real = {symbol: sp.Dummy(symbol.name, real=True) for symbol in symbols if symbol.is_complex is None}
     margin = (claim.right - claim.left).xreplace(real)
     margin = margin.xreplace({number: sp.Rational(str(number)) for number in margin.atoms(sp.Float)})
     if claim.relation == "==" and sp.expand(margin) == 0:
         return None
     for values in settings_of(symbols):  # Before any simplification: a counterexample outranks it.
         with contextlib.suppress(TypeError, ValueError, ArithmeticError):  # Undefined or complex there.
-            if (found := _at(claim, values)).fails and not _overflowed(claim, found):
+            # Floats are quick, but may cancel, or just miss a pole or a step. Exact values decide.
+            rough = {symbol: v if symbol.is_integer else sp.Float(v, 50) for symbol, v in values.items()}
+            if _fails(claim, _at(claim, rough)) and _fails(claim, found := _at(claim, values)):
                 return found
     for form in _forms(margin):
         if form.is_zero or (claim.relation == "<=" and form.is_extended_nonnegative):
@@ -66,23 +73,40 @@ def _elements(claim: Symbolic) -> Iterator[Symbolic]:
 
 
 def _at(claim: Symbolic, values: dict[Any, Any]) -> Numeric:
-    # 100 digits outlast any cancellation, and keep a large power from becoming a huge exact number.
-    precise = {symbol: v if symbol.is_integer else sp.Float(v, 100) for symbol, v in values.items()}
-    sides = [side.subs(precise).doit() for side in (claim.left, claim.right)]
-    left, right = (float(side.evalf(50)) for side in sides)
+    sides = [_put(side, values) for side in (claim.left, claim.right)]
 
     def details() -> dict[str, Any]:
         given = claim.details() if callable(claim.details) else claim.details
         point = {"At": ", ".join(f"{symbol} = {value}" for symbol, value in values.items())} if values else {}
         return {"Left": str(claim.left), "Right": str(claim.right), **point, **(given or {})}
 
+    if all(side.is_Rational for side in sides):
+        a, b = (Fraction(side.p, side.q) for side in sides)
+        return exactly(claim.relation, a, b, claim.atol, claim.rtol, details)
+    left, right = map(_value, sides)
     return Numeric(claim.relation, left, right, claim.atol, claim.rtol, details)
 
 
-def _overflowed(claim: Symbolic, found: Numeric) -> bool:
+def _put(side: Any, values: dict[Any, Any]) -> Any:
+    """All values at once: one by one, 0 / y would vanish before y became 0. `subs` knows bound symbols."""
+    if side.has(sp.Sum, sp.Product, sp.Integral, sp.Derivative, sp.Limit):
+        return side.subs(values, simultaneous=True).doit()
+    return side.xreplace(values)
+
+
+def _value(number: Any) -> float:
+    try:
+        return float(number.evalf(20, strict=True, maxn=1000))
+    except PrecisionExhausted:  # Its terms cancel to a thousand digits: it is 0, unless they were huge.
+        if abs(rest := float(number.evalf(20, maxn=1000))) < 1e-100:
+            return rest
+        raise
+
+
+def _fails(claim: Symbolic, found: Numeric) -> bool:
     """An infinite value that the claim does not itself name is a pole or an overflow, and shows nothing."""
     infinite = float("inf") in (abs(found.left), abs(found.right))
-    return infinite and not (claim.left.is_infinite or claim.right.is_infinite)
+    return found.fails and bool(not infinite or claim.left.is_infinite or claim.right.is_infinite)
 
 
 def _forms(margin: Any) -> Iterator[Any]:
@@ -91,7 +115,7 @@ def _forms(margin: Any) -> Iterator[Any]:
     yield sp.expand(margin)
     yield sp.factor(margin)
     roots = {
-        s: sp.Dummy(**s.assumptions0) ** 2
+        s: sp.Dummy(nonnegative=True, positive=s.is_positive) ** 2
         for s in margin.free_symbols
         if s.is_nonnegative and not s.is_integer
     }

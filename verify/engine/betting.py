@@ -6,9 +6,10 @@ By Ville's inequality it then ever reaches 1 / alpha with probability alpha at m
 """
 
 import math
+from bisect import bisect_left
 
 import numpy as np
-from scipy.special import rel_entr
+from scipy.special import betaincinv
 
 from hcb.arrays import Floats
 
@@ -28,21 +29,23 @@ def log_wealth(totals: Floats) -> Floats:
     return np.asarray(np.logaddexp.reduce(totals, axis=-1) - math.log(len(_STAKES)))
 
 
-def detectable(bound: float, samples: int, alpha: float) -> float | None:
-    """About the smallest mean that `samples` values would show to be above `bound`, or None if none.
+def confirmable(bound: float, samples: int, alpha: float) -> bool:
+    """Whether `samples` values of 1 would refute `bound`, by the boldest stake alone."""
+    return bound <= 0 or -samples * math.log(bound) >= math.log(len(_STAKES) / alpha)
 
-    It is for values that are 0 or 1, the hardest case. The best stake then gains their KL divergence.
+
+def detectable(bound: float, samples: int, alpha: float) -> float:
+    """The mean that `samples` values show to be above a confirmable `bound` 9 times in 10.
+
+    It is for values that are 0 or 1, the hardest case. The wealth then depends only on the number of ones.
     """
-    needed = math.log(len(_STAKES) / alpha) / samples
+    if bound < 0:
+        return 0.0
+    loss, gain = log_gains(np.array([0.0, 1.0]), bound)
 
-    def suffices(mean: float) -> bool:
-        return bool(rel_entr(mean, bound) + rel_entr(1 - mean, 1 - bound) >= needed)
+    def suffices(ones: int) -> bool:
+        totals = ones * gain + ((samples - ones) * loss if ones < samples else 0)
+        return bool(log_wealth(totals) >= -math.log(alpha))
 
-    if bound <= 0:
-        return 1 / samples
-    if bound >= 1 or not suffices(1.0):
-        return None
-    low, high = bound, 1.0
-    for _ in range(50):
-        low, high = (low, (low + high) / 2) if suffices((low + high) / 2) else ((low + high) / 2, high)
-    return high
+    needed = bisect_left(range(samples), True, lo=1, key=suffices)
+    return float(betaincinv(needed, samples - needed + 1, 0.9))  # P(Binomial(samples, p) >= needed) = 0.9.

@@ -19,6 +19,7 @@ from verify.engine.posynomial import steepest_direction
 from verify.engine.watchdog import within
 
 t = sp.Symbol("t", positive=True)
+RUNS = "Runs that confirm f"
 MAX_PATHS = 300
 MAX_LIMITS = 8
 LIMIT_SECONDS = 3
@@ -127,7 +128,7 @@ def _confirmed_runs(claim: Symbolic) -> dict[str, Any]:
     measured = [float(value) for _, value in claim.runs]
     if not measured or not all(m >= form - 1e-9 * abs(form) for m, form in zip(measured, forms, strict=True)):
         raise Undecided("The runs do not reach the closed form that should bound them from below.")
-    return {"Runs that confirm f": {"at": places, "f": forms, "measured": measured}}
+    return {RUNS: {"at": places, "f": forms, "measured": measured}}
 
 
 def _failure(claim: Symbolic, f: Any, g: Any, path: Mapping[Any, Any], runs: dict[str, Any]) -> Numeric:

@@ -22,7 +22,7 @@ Decorator = Callable[[Callable[..., Any]], "Claim"]
 class Budget:
     """How far to search: `instances` drawn and, for a statistical claim, `samples` spread over them.
 
-    A confirmation may draw as many samples again. `given` overrides arguments, as a control does.
+    A confirmation draws as many samples again, or more. `given` overrides arguments, as a control does.
     """
 
     instances: int | None = None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any, NoReturn
 
 import numpy as np
@@ -49,6 +50,7 @@ class Numeric(Comparison):
     details: Details = None
     index: tuple[int, ...] | None = None
     size: int = 1  # The number of elements compared.
+    difference: float | None = None  # left - right, where it is known better than the floats show.
 
     def __post_init__(self) -> None:
         if math.isnan(self.left) or math.isnan(self.right):
@@ -63,9 +65,8 @@ class Numeric(Comparison):
 
     @property
     def excess(self) -> float:
-        if self.left == self.right:
-            return 0.0
-        return abs(self.left - self.right) if self.relation == "==" else self.left - self.right
+        difference = self.difference or (0.0 if self.left == self.right else self.left - self.right)
+        return abs(difference) if self.relation == "==" else difference
 
     @property
     def fails(self) -> bool:
@@ -135,8 +136,10 @@ def _compare(relation: str, a: Any, b: Any, atol: float, rtol: float, details: D
         raise ValueError("atol and rtol must be finite and at least 0")
     if isinstance(a, sp.Basic | sp.MatrixBase) or isinstance(b, sp.Basic | sp.MatrixBase):
         return Symbolic(relation, sp.sympify(a, strict=True), sp.sympify(b, strict=True), details, atol, rtol)
-    if isinstance(a, float | int) and isinstance(b, float | int):
+    if _fits_a_float(a) and _fits_a_float(b):
         return Numeric(relation, float(a), float(b), atol, rtol, details)
+    if isinstance(a, float | int | Fraction) and isinstance(b, float | int | Fraction):
+        return exactly(relation, a, b, atol, rtol, details)
     left, right = _numbers(a), _numbers(b)
     shape = np.broadcast_shapes(left.shape, right.shape)
     if shape not in (left.shape, right.shape):
@@ -144,15 +147,35 @@ def _compare(relation: str, a: Any, b: Any, atol: float, rtol: float, details: D
     if 0 in shape:
         return Numeric(relation, 0.0, 0.0, size=0)
     left, right = np.broadcast_to(left, shape), np.broadcast_to(right, shape)
+    if left.dtype == object or right.dtype == object:
+        return _one_by_one(relation, left, right, atol, rtol, details)
     at = np.unravel_index(_worst(relation, left, right, atol, rtol), shape)
     index = tuple(map(int, at)) or None
     return Numeric(relation, float(left[at]), float(right[at]), atol, rtol, details, index, left.size)
 
 
+def exactly(relation: str, a: Any, b: Any, atol: float, rtol: float, details: Details) -> Numeric:
+    """Integers and fractions may differ by less than floats can show, or be larger than any float."""
+    finite = [not isinstance(side, float) or math.isfinite(side) for side in (a, b)]
+    largest = max((abs(side) for side, fine in zip((a, b), finite, strict=True) if fine), default=0)
+    digits = int(math.log10(int(largest))) if largest > 1e308 else 0
+    left, right = (Fraction(x) / 10**digits if fine else x for x, fine in zip((a, b), finite, strict=True))
+
+    def scaled_details() -> dict[str, Any]:
+        given = details() if callable(details) else details
+        return {"Both sides are shown divided by": f"10^{digits}", **(given or {})}
+
+    found = Numeric(relation, float(left), float(right), atol, rtol, details)
+    if found.left == found.right and left != right:
+        found.difference = float(left - right) or math.ulp(0.0) * (1 if left > right else -1)
+    return replace(found, atol=0.0, details=scaled_details) if digits else found
+
+
 def worst(comparisons: Sequence[Numeric]) -> Numeric:
     """The first that fails or, with none, the one that comes closest."""
     filled = [comparison for comparison in comparisons if comparison.size]
-    assume(filled)
+    if not filled:
+        return Numeric("<=", 0.0, 0.0, size=0)
     chosen = max(filled, key=lambda c: (c.fails, c.fails or c.closeness))
     return replace(chosen, size=sum(comparison.size for comparison in filled))
 
@@ -161,7 +184,22 @@ def _numbers(side: Any) -> Any:
     array = np.asarray(side)
     if array.dtype.kind not in "biufO" or side is None:
         raise TypeError(f"a side must be real numbers, not {type(side).__name__} of {array.dtype}")
-    return array.astype(float, copy=False)
+    if array.dtype.kind in "iu" and array.size and max(-int(array.min()), int(array.max())) > 2**53:
+        return array.astype(object)
+    return array if array.dtype == object else array.astype(float, copy=False)
+
+
+def _fits_a_float(side: Any) -> bool:
+    return isinstance(side, float) or (isinstance(side, int) and abs(side) <= 2**53)
+
+
+def _one_by_one(relation: str, left: Any, right: Any, atol: float, rtol: float, details: Details) -> Numeric:
+    parts = []
+    for index in np.ndindex(left.shape):
+        a, b = (x if isinstance(x, int | Fraction) else float(x) for x in (left[index], right[index]))
+        parts.append(replace(exactly(relation, a, b, atol, rtol, details), index=index or None))
+    chosen = max(parts, key=lambda part: (part.fails, part.excess if part.fails else part.closeness))
+    return replace(chosen, size=len(parts))
 
 
 def _worst(relation: str, left: Any, right: Any, atol: float, rtol: float) -> int:

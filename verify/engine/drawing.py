@@ -15,7 +15,15 @@ from hypothesis.control import BuildContext
 from hypothesis.errors import StopTest, UnsatisfiedAssumption
 from hypothesis.internal.conjecture.data import ConjectureData
 from hypothesis.internal.conjecture.providers import PrimitiveProvider
-from hypothesis.strategies import SearchStrategy
+from hypothesis.strategies import DataObject, SearchStrategy
+
+from verify.engine.comparison import Discard
+
+_LARGEST = 10**6  # Bytes of choices in one instance. Hypothesis's own limit is about 900 floats.
+_TOO_LATE = (
+    "st.data(), st.randoms() and st.functions() draw while the claim runs, so no witness could hold their "
+    "values: use st.composite, or draw a seed"
+)
 
 
 class Choice(NamedTuple):
@@ -43,14 +51,18 @@ def draw(
     """Follow `script` where it fits. Other choices are `random` or, without it, the simplest."""
     source = _Source(random)
     data = ConjectureData(random=Random(0), provider=source)
+    data.max_length = _LARGEST
     values, choices = {}, {}
     try:
         with BuildContext(data, wrapped_test=draw):
             for name in sorted(given):
                 source.script, source.made = (script or {}).get(name, ()), []
                 values[name], choices[name] = data.draw(given[name]), source.made
-    except (StopTest, UnsatisfiedAssumption):
+    except (StopTest, UnsatisfiedAssumption, Discard):
         return None
+    if any(isinstance(value, DataObject) for value in values.values()):
+        raise TypeError(_TOO_LATE)
+    source.finished = True
     return Instance({name: values[name] for name in given}, choices)
 
 
@@ -67,6 +79,7 @@ class _Source(PrimitiveProvider):
         self.script: Sequence[Any] = ()
         self.made: list[Choice] = []
         self.earlier: list[Any] = []
+        self.finished = False
 
     def draw_boolean(self, p: float = 0.5) -> bool:
         return bool(self._choose(p >= 1, p > 0, lambda random: random.random() < p))
@@ -98,6 +111,8 @@ class _Source(PrimitiveProvider):
         return [self.draw_integer(0, alphabet - 1) for _ in range(size)]
 
     def _choose(self, low: Any, high: Any, fresh: Any) -> Any:
+        if self.finished:
+            raise TypeError(_TOO_LATE)
         value = self.script[len(self.made)] if len(self.made) < len(self.script) else None
         if value is None or type(value) is not type(low) or not low <= value <= high:
             value = min(max(fresh(self.random), low), high) if self.random else simplest(low, high)
@@ -115,7 +130,7 @@ class _Source(PrimitiveProvider):
         return random.randint(low, high)
 
     def _float(self, random: Random, low: float, high: float) -> float:
-        base, bounded = simplest(low, high), high - low < 1e300
+        base, bounded = simplest(low, high), high - low < 1e308
         if low == high or not math.isfinite(base):
             return low
         if random.random() < self.corners:
@@ -130,7 +145,8 @@ class _Source(PrimitiveProvider):
         if low > 0 and 10 < high / low < 1e100:
             return float(low * (high / low) ** random.random())
         start = random.choice([base, base, low, high])
-        return start + (random.uniform(low, high) - start) * 10 ** -random.uniform(0, 4)
+        decades = 4 if high - low <= 100 else 4 + math.log10(high - low)  # A wide range has small values too.
+        return start + (random.uniform(low, high) - start) * 10 ** -random.uniform(0, decades)
 
     def _corner(self, random: Random, low: Any, high: Any, corners: list[Any]) -> Any:
         ties = [value for value in self.earlier[-6:] if type(value) is type(low)]

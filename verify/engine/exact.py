@@ -1,15 +1,13 @@
 """Search for an instance on which an `always` claim fails."""
 
+import contextlib
 import heapq
 import math
-from collections.abc import Mapping
-from typing import Any
 
-import mpmath
-
-from verify.engine.comparison import Discard, Numeric, Undecided
+from verify.engine.comparison import Discard, Numeric, Undecided, assume
 from verify.engine.drawing import Instance
 from verify.engine.results import Witness
+from verify.engine.rounding import is_rounding
 from verify.engine.shrinking import shrink
 from verify.engine.trial import Outcome, Trial
 
@@ -17,29 +15,29 @@ SHRINK_ATTEMPTS = 400
 
 
 def search(trial: Trial, stored: Witness | None) -> Outcome:
-    if (
-        stored
-        and (instance := trial.recall(stored))
-        and (found := confirm(trial, instance.values)) is not None
-    ):
-        return _refuted(trial, instance, found, 1)
-    closest: list[tuple[float, int, Instance]] = []
+    with contextlib.suppress(Discard):
+        if stored and (instance := trial.recall(stored)) and (found := confirm(trial, instance)) is not None:
+            return _refuted(trial, instance, found, 1)
+    closest: list[tuple[float, float, int, Instance]] = []
     points: list[tuple[float, float]] = []
     discarded = 0
-    for instance in trial.candidates(points, lambda: [leader for _, _, leader in closest]):
+    for instance in trial.candidates(points, lambda: [leader for *_, leader in closest]):
         try:
-            found = trial.compare(instance.values)
+            found = trial.compare(instance)
+            assume(found.size)
         except Discard:
             discarded += 1
             continue
-        if found.fails and not _is_rounding(trial, instance.values, found):
+        if found.fails and not is_rounding(trial, instance, found):
             attempts = min(SHRINK_ATTEMPTS, max(40, trial.instances))
             instance, found = shrink(instance, found, trial.redraw, lambda i: _simpler(trial, i), attempts)
             return _refuted(trial, instance, found, len(points) + 1)
         points.append((found.left, found.right))
         keep = heapq.heappush if len(closest) < 5 else heapq.heappushpop
-        keep(closest, (min(found.closeness, 1.0), len(points), instance))
+        gap = found.excess if found.closeness == 0 else 0.0  # Against a bound of 0, a ratio shows no way up.
+        keep(closest, (min(found.closeness, 1.0), gap, len(points), instance))
 
+    discarded += trial.rejected
     evidence = {"instances": len(points), "discarded": discarded}
     if too_few(len(points), discarded, trial.instances):
         reason = f"Only {len(points)} of {len(points) + discarded:,} instances met the claim's assumptions."
@@ -60,37 +58,16 @@ def too_few(met: int, discarded: int, wanted: int) -> bool:
     return met == 0 or (met < wanted / 20 and discarded > 20 * met and met + discarded >= wanted)
 
 
-def confirm(trial: Trial, values: Mapping[str, Any]) -> Numeric | None:
-    try:
-        found = trial.compare(values)
-    except Discard:
-        return None
-    return found if found.fails and not _is_rounding(trial, values, found) else None
+def confirm(trial: Trial, instance: Instance) -> Numeric | None:
+    found = trial.compare(instance)
+    return found if found.fails and not is_rounding(trial, instance, found) else None
 
 
 def _simpler(trial: Trial, instance: Instance) -> Numeric | None:
     try:
-        return confirm(trial, instance.values)
-    except (Exception, Undecided):  # The claim is refuted already. This instance is just no witness.
+        return confirm(trial, instance)
+    except (Exception, Discard, Undecided):  # The claim is refuted already. This instance is just no witness.
         return None
-
-
-def _is_rounding(trial: Trial, values: Mapping[str, Any], found: Numeric) -> bool:
-    """Whether the failure goes away with 60 digits, as after cancellation between large terms."""
-    precise = {name: _precise(value) for name, value in values.items()}
-    if found.slack == 0 or all(precise[name] is value for name, value in values.items()):
-        return False
-    try:
-        with mpmath.workdps(60):
-            return not trial.compare(precise).fails
-    except (Exception, Discard, Undecided):  # Much numerical code takes floats only.
-        return False
-
-
-def _precise(value: Any) -> Any:
-    if type(value) in (list, tuple) and value and all(type(item) is float for item in value):
-        return type(value)(map(mpmath.mpf, value))
-    return mpmath.mpf(value) if type(value) is float else value
 
 
 def _refuted(trial: Trial, instance: Instance, found: Numeric, tried: int) -> Outcome:

@@ -19,7 +19,7 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
     rng = np.random.default_rng(trial.seed("draws"))
     for instance in trial.independent_draws(10 * trial.samples):
         try:
-            exponents.append(_exponent(trial.call(instance.values, rng), last / first))
+            exponents.append(_exponent(trial.call(instance, rng), last / first))
         except Discard:
             continue
         if len(exponents) == trial.samples:

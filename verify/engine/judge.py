@@ -3,8 +3,10 @@
 import math
 import reprlib
 import traceback
+import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +15,11 @@ from hypothesis.strategies import SearchStrategy
 
 from verify.engine import exact, growth, plain, statistical, symbolic
 from verify.engine.claim import Claim
-from verify.engine.comparison import Undecided
+from verify.engine.comparison import Discard, Undecided
 from verify.engine.plot import rounded, summarise
 from verify.engine.results import Origin, Result, Witness
-from verify.engine.trial import Conditions, Outcome, Trial
-from verify.engine.watchdog import watching
+from verify.engine.trial import PATIENCE, Conditions, Outcome, Trial
+from verify.engine.watchdog import watching, within
 
 _SEARCHES: dict[str, Callable[[Trial, Witness | None], Outcome]] = {
     "always": exact.search,
@@ -59,8 +61,9 @@ def judge(claim: Claim, origin: Origin, conditions: Conditions, stored: Result |
         result = result.model_copy(update={"control": control.verdict, "control_witness": control.witness})
     if claim.plot and outcome.verdict != "error" and conditions.make is None:
         try:
-            plot = summarise(claim.plot(np.random.default_rng(trial.seed("plot"))))
-        except Exception as error:
+            rng = np.random.default_rng(trial.seed("plot"))
+            plot = summarise(within(PATIENCE[conditions.profile], partial(claim.plot, rng)))
+        except (Exception, SystemExit, Discard, Undecided) as error:
             return describe(
                 claim, origin, conditions, Outcome("error", f"In its plot: {_explain(error, {})}")
             )
@@ -109,7 +112,10 @@ def _changes(overrides: Mapping[str, Any]) -> str:
 
 def _run(trial: Trial, stored: Witness | None) -> Outcome:
     try:
-        with watching():
+        with watching(), warnings.catch_warnings():
+            warnings.filterwarnings(
+                "ignore", "Using `(assume|reject)` outside"
+            )  # Hypothesis's own work here.
             return _SEARCHES[trial.claim.kind](trial, stored)
     except Undecided as undecided:
         return Outcome("inconclusive", str(undecided))

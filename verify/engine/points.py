@@ -12,6 +12,14 @@ _SIMPLE = [sp.Rational(str(n)) for n in (0.5, 2, 1, 3, 0, -1, 0.1, 10, -2, -0.5,
 
 def settings_of(symbols: Sequence[Any]) -> Iterator[dict[Any, Any]]:
     """A finite, fixed sequence of assignments. A symbol with no assumptions is taken to be real."""
+    seen = set()
+    for values in _settings(symbols):
+        if (key := tuple(values.values())) not in seen:
+            seen.add(key)
+            yield values
+
+
+def _settings(symbols: Sequence[Any]) -> Iterator[dict[Any, Any]]:
     options = [[value for value in _SIMPLE if _allows(symbol, value)] for symbol in symbols]
     if not all(options):
         return

@@ -1,13 +1,11 @@
 """Test a saved witness against a claim as it is now."""
 
-import hypothesis
-
 from verify.engine import exact, plain, sampling, symbolic
 from verify.engine.claim import Claim
 from verify.engine.comparison import Discard, Undecided
 from verify.engine.drawing import Instance
 from verify.engine.results import Witness
-from verify.engine.trial import Conditions, Trial
+from verify.engine.trial import DRAWN_WITH, Conditions, Trial
 from verify.errors import UsageError
 
 
@@ -28,8 +26,8 @@ def _replay(trial: Trial, witness: Witness) -> Witness | str:
         return "the claim is now proved" if found is None else trial.witness(Instance({}, {}), found)
     instance = trial.recall(witness)
     if instance is None:
-        # Under another Hypothesis the same choices may mean something else, so they cannot show staleness.
-        if witness.hypothesis == hypothesis.__version__ or witness.instance.keys() != trial.given.keys():
+        # Under other versions the same choices may mean something else, so they cannot show staleness.
+        if witness.drawn_with == DRAWN_WITH or witness.instance.keys() != trial.given.keys():
             return "it is stale: the claim's strategies no longer draw its instance"
         try:
             instance = Instance(plain.decode(witness.instance), {})
@@ -38,7 +36,7 @@ def _replay(trial: Trial, witness: Witness) -> Witness | str:
         except (KeyError, TypeError, ValueError) as error:
             raise UsageError(f"the witness's instance is damaged: {error}") from None
     if trial.claim.kind == "always":
-        found = exact.confirm(trial, instance.values)
+        found = exact.confirm(trial, instance)
         return "the claim holds on its instance" if found is None else trial.witness(instance, found)
     if witness.statistics is None or trial.claim.kind == "growth":
         return "the claim is now of another kind"

@@ -53,8 +53,8 @@ class Witness(Record):
     index: list[int] | None
     details: dict[str, Any]
     statistics: Statistics | None
-    choices: dict[str, Any]  # What drew the instance from its strategies.
-    hypothesis: str  # The version under which those choices mean that instance.
+    choices: dict[str, list[Any]]  # What drew the instance from its strategies.
+    drawn_with: str  # The versions under which those choices mean that instance.
 
     def __str__(self) -> str:
         lines = [f"{name} = {_brief(value)}" for name, value in self.instance.items()]

@@ -39,14 +39,14 @@ class Sampler:
     def draw(self, rng: np.random.Generator, count: int) -> Floats:
         for _ in range(count):
             if self.counts_failures:
-                found = self.trial.compare(self.instance.values, rng)
+                found = self.trial.compare(self.instance, rng)
                 self.values.append(float(fails := found.fails))
             else:
                 found = self._single(rng)
                 self.values.append(self._scaled(found))
                 fails = found.fails
             self.failures += fails
-            if (rank := 3.0 if fails else found.closeness) > self.nearest:
+            if found.size and (rank := 3.0 if fails else found.closeness) > self.nearest:
                 self.closest, self.nearest = found, rank
         return np.array(self.values[len(self.values) - count :])
 
@@ -67,7 +67,7 @@ class Sampler:
         return max(rate, 0.0), float(values.mean()) / max(self.bound, 1e-300), self.nearest
 
     def _single(self, rng: np.random.Generator) -> Numeric:
-        found = self.trial.compare(self.instance.values, rng)
+        found = self.trial.compare(self.instance, rng)
         if found.relation != "<=" or found.size != 1:
             raise TypeError("an in_expectation claim must return at_most of two numbers")
         return found
@@ -78,6 +78,8 @@ class Sampler:
             self.allowed = found.right
             slack = found.atol + found.rtol * abs(found.right) if math.isfinite(found.right) else 0.0
             self.bound = (found.right + slack - self.low) / width
+        if found.right == -math.inf:
+            raise ValueError("the right side is -inf")
         if not math.isclose(found.right, self.allowed, rel_tol=1e-12):
             raise ValueError(f"the right side varies within an instance: {self.allowed} and {found.right}")
         rounding = 1e-12 + 1e-9 * max(abs(self.low), abs(self.high))
@@ -93,16 +95,25 @@ class Confirmation:
     statistics: Statistics | None  # None unless the violation is confirmed.
 
 
-def confirm(trial: Trial, instance: Instance, seed: int, alpha: float, limit: int) -> Confirmation:
-    """Bet against the claim for at most `limit` draws. A true claim loses with probability alpha at most."""
+def confirm(
+    trial: Trial, instance: Instance, seed: int, alpha: float, limit: int, overtime: int = 0
+) -> Confirmation:
+    """Bet against the claim for `limit` draws, and `overtime` more for as long as it looks false.
+
+    A true claim loses with probability alpha at most, whenever the betting stops.
+    """
     sampler, rng = Sampler(trial, instance), np.random.default_rng(seed)
     against, in_favour, wealth = np.zeros(1), np.zeros(1), 0.0
-    while (seen := len(sampler.values)) < limit:
-        values = sampler.draw(rng, min(limit - seen, 1 + seen // 16))
+    while (seen := len(sampler.values)) < limit + overtime:
+        if seen >= limit and np.mean(sampler.values) <= sampler.bound:
+            break
+        values = sampler.draw(rng, min(limit + overtime - seen, 1 + seen // 16))
         if sampler.bound >= 1:
             break
         against = against + betting.log_gains(values, sampler.bound).sum(axis=0)
         in_favour = in_favour + betting.log_gains(1 - values, 1 - sampler.bound).sum(axis=0)
+        if sampler.bound < 0:  # No outcome meets it. More draws would show a right side that varies.
+            sampler.draw(rng, min(limit, 20))
         wealth = math.inf if sampler.bound < 0 else float(betting.log_wealth(against))
         if wealth >= -math.log(alpha):
             statistics = Statistics(

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from verify.engine.drawing import Choice, Instance, Script, simplest
 
 T = TypeVar("T")
+MAX_SEED = 2**32 - 1  # An integer from 0 to this is taken for a seed.
 
 
 def shrink(
@@ -22,7 +23,7 @@ def shrink(
     improved = True
     while improved:
         improved = False
-        for edits in (_to_simplest, _deletions, _simpler):
+        for edits in (_to_simplest, _deletions, _simpler, _reseeded):
             for name in instance.choices:
                 position = 0
                 while position < len(instance.choices[name]):
@@ -89,6 +90,16 @@ def _deletions(choices: list[Choice], position: int) -> Iterator[list[Any]]:
     if any(choice.value is True for choice in choices[position : position + 2]):
         for length in (2, 3, 4):
             yield [choice.value for choice in choices[:position] + choices[position + length :]]
+
+
+def _reseeded(choices: list[Choice], position: int) -> Iterator[list[Any]]:
+    """A smaller size changes every array that a later seed builds, so try it with several seeds."""
+    value, low, high = choices[position]
+    seeds = [i for i, later in enumerate(choices) if i > position and later[1:] == (0, MAX_SEED)]
+    if seeds and type(value) is int and value > low >= 0 and high < MAX_SEED:
+        for script in _with(choices, position, [value - 1]):
+            for seed in range(8):
+                yield [seed if i in seeds else kept for i, kept in enumerate(script)]
 
 
 def _simpler(choices: list[Choice], position: int) -> Iterator[list[Any]]:

@@ -19,6 +19,7 @@ from verify.engine.shrinking import shrink
 from verify.engine.trial import Outcome, Trial
 
 FINALISTS = 3
+OVERTIME = 4  # Further budgets for the first finalist, while its mean stays above the bound.
 SHRINK_ATTEMPTS = 100
 SUSPICIOUS = math.log(1e4)  # A true claim reaches this wealth once in 10,000 confirmations at most.
 
@@ -27,7 +28,7 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
     alpha = trial.conditions.alpha / 2 / (FINALISTS + 1)
     if stored and stored.statistics and (instance := trial.recall(stored)):
         # Fresh numbers keep the test valid. The long leash keeps a gate from flaking on them.
-        limit = max(trial.samples, 10 * min(stored.statistics.samples, trial.samples))
+        limit = max(trial.samples, 10 * min(stored.statistics.samples, (1 + OVERTIME) * trial.samples))
         if (test := _attempt(trial, instance, "stored", alpha, limit)) and test.statistics:
             return _refuted(trial, test, {"instances": 1})
 
@@ -45,12 +46,13 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
 
     tests = []
     for rank, sampler in enumerate(field[:FINALISTS]):
-        if test := _attempt(
-            trial, sampler.instance, rank, alpha, trial.samples // (1 if rank == 0 else 3) or 1
-        ):
+        limits = (trial.samples, OVERTIME * trial.samples) if rank == 0 else (trial.samples // 3 or 1,)
+        if test := _attempt(trial, sampler.instance, rank, alpha, *limits):
             if test.statistics:
                 return _refuted(trial, _simplify(trial, test), evidence)
             tests.append(test)
+    if all(s.closest is None for s in (*entered, *(test.sampler for test in tests))):
+        return Outcome("inconclusive", "The claim compares nothing.", evidence=evidence)
     if not tests:
         return Outcome("inconclusive", "The claim's assumptions discarded every finalist.", evidence=evidence)
     return _unrefuted(trial, tests, entered, evidence, alpha)
@@ -61,13 +63,15 @@ def _enter(trial: Trial, samples: int, alpha: float) -> tuple[list[Sampler], dic
     field: list[Sampler] = []
     tally, rng = {"discarded": 0, "vacuous": 0, "beyond_budget": 0}, np.random.default_rng(trial.seed(0))
     leaders: list[Sampler] = []
+    vacuous: list[Sampler] = []
     for instance in trial.candidates(field, lambda: [leader.instance for leader in leaders]):
         try:
             sampler = Sampler(trial, instance)
             sampler.draw(rng, 1)
             if sampler.bound >= 1 or (sampler.low == sampler.high and sampler.bound >= 0):
                 tally["vacuous"] += 1
-            elif betting.detectable(sampler.bound, trial.samples, alpha) is None:
+                vacuous.append(sampler)
+            elif not betting.confirmable(sampler.bound, trial.samples, alpha):
                 tally["beyond_budget"] += 1
             else:
                 sampler.draw(rng, samples - 1)
@@ -77,6 +81,10 @@ def _enter(trial: Trial, samples: int, alpha: float) -> tuple[list[Sampler], dic
             tally["discarded"] += 1
         if tally["vacuous"] + tally["beyond_budget"] == 3 * trial.instances:
             break
+    if not field and trial.claim.kind == "in_expectation":
+        # The bound is vacuous only if `within` is right and the right side is fixed: one draw shows neither.
+        list(_deepen(vacuous, rng, trial.samples // 10))
+    tally["discarded"] += trial.rejected
     return field, tally
 
 
@@ -90,10 +98,10 @@ def _deepen(field: list[Sampler], rng: np.random.Generator, samples: int) -> Ite
 
 
 def _attempt(
-    trial: Trial, instance: Instance, purpose: object, alpha: float, limit: int
+    trial: Trial, instance: Instance, purpose: object, alpha: float, *limits: int
 ) -> Confirmation | None:
     try:
-        return confirm(trial, instance, trial.seed("confirm", purpose), alpha, limit)
+        return confirm(trial, instance, trial.seed("confirm", purpose), alpha, *limits)
     except Discard:
         return None
 
@@ -135,7 +143,7 @@ def _unrefuted(
 ) -> Outcome:
     # The figures come from fresh draws: the search's own are biased toward its luckiest instances.
     best = max(tests, key=lambda test: test.sampler.promise()[1:]).sampler
-    reach = best.unscaled(betting.detectable(best.bound, trial.samples, alpha) or 1.0)
+    reach = best.unscaled(betting.detectable(best.bound, trial.samples, alpha))
     nearest = max(0.0, *(sampler.nearest for sampler in entered))
     samples = counts["samples"] + sum(len(test.sampler.values) for test in tests)
     evidence = {
@@ -156,7 +164,7 @@ def _unrefuted(
         tightness, found = nearest, f"draw reached {nearest:.0%} of its bound, and none failed"
     reason = (
         f"No violation in {len(entered):,} instances and {samples:,} draws. The worst {found}. "
-        f"A {measure} of {reach:.3g} there could have been confirmed."
+        f"A {measure} of {reach:.3g} there would be confirmed 9 times in 10."
     )
     return Outcome("supported", reason, min(tightness, 1.0), evidence, points)
 

@@ -1,6 +1,7 @@
 """The verdict on a `symbolic` claim."""
 
 from verify.engine import algebra
+from verify.engine.big_o import RUNS
 from verify.engine.comparison import Discard, Numeric, Undecided
 from verify.engine.drawing import Instance
 from verify.engine.results import Witness
@@ -14,11 +15,17 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
         return Outcome("proved", "A symbolic certificate covers all values.")
     witness = trial.witness(Instance({}, {}), found)
     if found.relation == "O":
-        reason = f"No constant bounds the left side by the right along {witness.details['Path']}."
+        family = "On a family of instances that runs confirm, the" if RUNS in witness.details else "The"
+        reason = f"{family} left side outgrows the right, as {_growth(witness.details['Path'])}."
     else:
         where = f" at {witness.details['At']}" if "At" in witness.details else ""
         reason = f"The left side is {found.left:.10g} and the right {found.right:.10g}{where}."
     return Outcome("refuted", reason, witness=witness)
+
+
+def _growth(path: str) -> str:
+    symbol, _, way = path.partition(" = ")
+    return f"{symbol} grows" if way == "t" else f"t grows, with {path}"
 
 
 def counterexample(trial: Trial) -> Numeric | None:
@@ -32,7 +39,7 @@ def counterexample(trial: Trial) -> Numeric | None:
 
 
 def _first_failure(trial: Trial) -> Numeric | None:
-    comparisons = comparisons_in(trial.call({}))
+    comparisons = comparisons_in(trial.call(Instance({}, {})))
     doubt = None if comparisons else Undecided("The claim compares nothing.")
     for comparison in comparisons:
         try:

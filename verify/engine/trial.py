@@ -26,6 +26,7 @@ from verify.engine.watchdog import within
 Profile = Literal["quick", "deep"]
 INSTANCES = {"always": 2_000, "with_probability": 200, "in_expectation": 200, "growth": 16, "symbolic": 1}
 SAMPLES = {"with_probability": 20_000, "in_expectation": 20_000, "growth": 16}
+DRAWN_WITH = f"hypothesis {hypothesis.__version__}, numpy {np.__version__}"
 PATIENCE = {"quick": 60, "deep": 900}  # Seconds for one call of a claim's function.
 
 
@@ -69,6 +70,8 @@ class Trial:
         if control:
             self._override(claim.control or {})
         self.current: Mapping[str, Any] = {}  # The instance in hand, for an error's message.
+        self.rejected = 0  # Draws that the strategies' own filters refused.
+        self._patience = PATIENCE[conditions.profile]
 
     def seed(self, *purpose: object) -> int:
         """Independent random numbers for each purpose. It fits the 53 bits that every JSON reader keeps."""
@@ -77,7 +80,11 @@ class Trial:
 
     def independent_draws(self, attempts: int) -> Iterator[Instance]:
         random = Random(self.seed("instances"))
-        return filter(None, (drawing.draw(self.given, random=random) for _ in range(attempts)))
+        for _ in range(attempts):
+            if instance := self.redraw({}, random):
+                yield instance
+            else:
+                self.rejected += 1
 
     def candidates(self, met: Sized, leaders: Callable[[], list[Instance]]) -> Iterator[Instance]:
         """Distinct instances: fresh ones, and for the last quarter of the budget neighbours of the `leaders`.
@@ -85,48 +92,58 @@ class Trial:
         `met` holds those that the caller could use so far. The others cost no budget, up to 10 times it.
         """
         seen: set[str] = set()
-        repeats, climbs = 0, self.instances // 4
+        drawn, repeats, climbs = 0, 0, self.instances // 4
         for instance in self.independent_draws(10 * self.instances):
             if len(met) >= self.instances - climbs:
                 break
+            drawn += 1
             repeats = repeats + 1 if (key := repr(instance.script)) in seen else 0
             if repeats > 200 + 3 * len(seen):  # The strategies have nothing more to offer.
                 break
             if not repeats:
                 seen.add(key)
                 yield instance
+        if drawn > 3 * len(seen):  # What the filters let through was drawn many times over: none was missed.
+            self.rejected = 0
         random = Random(self.seed("neighbours"))
         for _ in range(2 * climbs if met else 0):
-            near = drawing.draw(self.given, neighbour(random.choice(leaders()), random), random)
+            near = self.redraw(neighbour(random.choice(leaders()), random), random)
             if len(met) >= self.instances:
                 break
             if near is not None and (key := repr(near.script)) not in seen:
                 seen.add(key)
                 yield near
 
-    def redraw(self, script: Script) -> Instance | None:
-        return drawing.draw(self.given, script)
+    def redraw(self, script: Script, random: Random | None = None) -> Instance | None:
+        self.current = {}
+        return within(self._patience, partial(drawing.draw, self.given, script, random))
 
     def recall(self, witness: Witness) -> Instance | None:
         """The witness's instance, if the strategies still draw it. Otherwise the witness is stale."""
         instance = self.redraw(plain.decode(witness.choices))
         return instance if instance and plain.encode(instance.values) == witness.instance else None
 
-    def call(self, values: Mapping[str, Any], *leading: Any) -> Any:
-        """The claim's function on an instance. It gets copies, since it may change them."""
-        self.current = values
+    def call(self, instance: Instance, *leading: Any, function: Callable[..., Any] | None = None) -> Any:
+        """The claim's function on an instance. It gets copies or new objects, since it may change them."""
+        values = instance.values
+        if instance.choices and any(map(_has_state, values.values())):
+            values = (self.redraw(instance.script) or instance).values
+        self.current = instance.values
         arguments = {k: copy.deepcopy(v) if isinstance(v, _MUTABLE) else v for k, v in values.items()}
         try:
-            call = partial(self.claim.function, *leading, **self.fixed, **arguments)
-            return within(PATIENCE[self.conditions.profile], call)
+            call = partial(function or self.claim.function, *leading, **self.fixed, **arguments)
+            return within(self._patience, call)
         except UnsatisfiedAssumption:
             raise Discard from None
 
-    def compare(self, values: Mapping[str, Any], *leading: Any) -> Numeric:
-        returned = self.call(values, *leading)
-        if type(returned) is Numeric and returned.size:
+    def compare(
+        self, instance: Instance, *leading: Any, function: Callable[..., Any] | None = None
+    ) -> Numeric:
+        """Its worst comparison, whose size is 0 if it compared nothing."""
+        returned = self.call(instance, *leading, function=function)
+        if type(returned) is Numeric:
             return returned
-        return worst([to_numbers(comparison) for comparison in comparisons_in(returned)])
+        return within(self._patience, lambda: worst([to_numbers(part) for part in comparisons_in(returned)]))
 
     def term(self, name: str, values: Mapping[str, Any]) -> Any:
         """`failure` or `within`: a constant, or a function of any of the claim's arguments."""
@@ -137,7 +154,8 @@ class Trial:
         known = {**{p.name: p.default for p in own if p.default is not p.empty}, **self.fixed, **values}
         wanted = inspect.signature(term).parameters
         takes_all = any(p.kind is p.VAR_KEYWORD for p in wanted.values())
-        return term(**{key: value for key, value in known.items() if takes_all or key in wanted})
+        arguments = {key: value for key, value in known.items() if takes_all or key in wanted}
+        return within(self._patience, partial(term, **arguments))
 
     def witness(self, instance: Instance, found: Numeric, statistics: Statistics | None = None) -> Witness:
         details = found.details() if callable(found.details) else found.details
@@ -155,7 +173,7 @@ class Trial:
             details=plain.for_reading(details or {}),
             statistics=statistics,
             choices=plain.encode(instance.script),
-            hypothesis=hypothesis.__version__,
+            drawn_with=DRAWN_WITH,
         )
 
     def _spend(self, budget: Budget) -> None:
@@ -171,7 +189,14 @@ class Trial:
                 self.fixed[name] = value
 
 
-_MUTABLE = (list, dict, set, tuple, np.ndarray, Random, np.random.Generator)
+_MUTABLE = (list, dict, set, tuple, bytearray, np.ndarray, Random, np.random.Generator)
+
+
+def _has_state(value: Any) -> bool:
+    """Whether it is an object of the user's that a call could change. A copy would lose its identity."""
+    if not hasattr(value, "__dict__") or isinstance(value, _MUTABLE) or callable(value):
+        return False
+    return not getattr(getattr(value, "__dataclass_params__", None), "frozen", False)
 
 
 def comparisons_in(returned: Any) -> list[Comparison]:

@@ -18,7 +18,7 @@ class Overdue(BaseException):
 
 def within(seconds: float, work: Callable[[], T]) -> T:
     """`work()`, or TimeoutError after about `seconds`. Calls nest, and are cheap inside `watching`."""
-    if threading.current_thread() is not threading.main_thread():
+    if not _possible():
         return work()
     if not _deadlines:
         with watching():
@@ -37,7 +37,7 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 
 @contextmanager
 def watching() -> Iterator[None]:
-    if _deadlines or threading.current_thread() is not threading.main_thread():
+    if _deadlines or not _possible():
         yield
         return
     _deadlines.append(math.inf)
@@ -48,6 +48,10 @@ def watching() -> Iterator[None]:
         signal.setitimer(signal.ITIMER_REAL, *timer)
         signal.signal(signal.SIGALRM, handler)
         _deadlines.clear()
+
+
+def _possible() -> bool:
+    return threading.current_thread() is threading.main_thread() and hasattr(signal, "setitimer")
 
 
 def _look(*_: object) -> None:

@@ -19,7 +19,7 @@ def _claim(id, verdict="supported", **fields):
 
 def _refuted(id, found=None, **fields):
     sides = {"instance": {"x": 3}, "relation": "<=", "left": 9.0, "right": 6.0, "index": None, "details": {}}
-    rest = {"statement": "", "control": False, "profile": "quick", "choices": {}, "hypothesis": "6"}
+    rest = {"statement": "", "control": False, "profile": "quick", "choices": {}, "drawn_with": ""}
     witness = Witness(claim=id, origin=BUILT_IN, **{**sides, **rest, "statistics": None, **(found or {})})
     return _claim(id, "refuted", witness=witness, **fields)
 

@@ -16,8 +16,10 @@ _ON_THE_RAMP = (
     "on which the regret has a closed-form lower bound f, of order sqrt(T) log T."
 )
 _SMALL_EXCESS = (
-    "At fixed d the excess is only a factor sqrt(log T), and Theorem 1's order holds at delta = 1/T."
+    "At fixed d the excess is only a factor sqrt(log T), and Theorem 1's order holds at delta = 1/T. "
+    "The regret is O(d sqrt(T) log T): see hcb.thm1.repaired and hcb.thm1.order."
 )
+_RAMP = {"The family of instances": ramp.__doc__}
 _ORDER_1 = r"O\left(\sqrt{dT\log(\lambda + T/d)} + d\sqrt{T}\log(1/\delta)\right)"
 _ORDER_4 = r"O\left(\sqrt{dT\log(\lambda T + T/d)}\,\log(1/\delta)\right)"
 
@@ -29,7 +31,7 @@ def on_the_ramp(order: Any) -> Any:
         order.subs(ramp.fixed(2, 1)),
         T,
         runs=runs,
-        details={"The ramp": ramp.__doc__},
+        details=_RAMP,
     )
 
 
@@ -132,10 +134,9 @@ def theorem_6_sum() -> Any:
     formula=r"R_H / R_L = O(\log T)",
     reading="R_H compares the best feasible leaf with the best one under the chosen parent, and R_L is the "
     "rest. One round makes R_L = 1/2, and then the ramp runs with each arm an only child.",
+    note="Nothing bounds R_L from below, so the ratio can grow as fast as R_H. Their sum is still sublinear.",
 )
 def theorem_6_ratio() -> Any:
     """The ratio of high-level to low-level regret is O(log T)."""
     runs = [({T: rounds}, ramp.regret_ratio(rounds)) for rounds in ramp.HORIZONS]
-    return verify.big_o(
-        2 * ramp.least_regret(3, 2), sp.log(T), T, runs=runs, details={"The ramp": ramp.__doc__}
-    )
+    return verify.big_o(2 * ramp.least_regret(3, 2), sp.log(T), T, runs=runs, details=_RAMP)

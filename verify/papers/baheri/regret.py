@@ -154,7 +154,8 @@ def repaired(rng: Any, problem: Any, ridge: float, delta: float, rounds: int, ma
     rests_on=["hcb.selection.level-by-level"],
     formula=r"R_T^+ \le B_T",
     reading="Section 2 chooses one level at a time. Read so, with each node scored at its own features, the "
-    "regret can be linear. The paper may well mean a choice over whole paths, for which see hcb.thm5.",
+    "regret can be linear.",
+    note="The paper may well mean a choice over whole paths, under which the theorem is supported.",
 )
 def level_by_level(rng: Any, problem: Any, ridge: float, delta: float, rounds: int) -> Any:
     """Under the level-by-level rule, with probability 1 - delta, R+ is at most B_T at all T."""

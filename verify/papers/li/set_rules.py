@@ -34,7 +34,7 @@ def rule(
         source=source,
         reading="A claim about our implementation. An unseen arm's radius is infinite.",
         formula=formula,
-        role="variant",
+        role="step",
         control={"scale": 0.99},
         budget=verify.Budget(instances=120),
     )
@@ -161,7 +161,7 @@ def certain_graphs(draw: st.DrawFn) -> hcb.Influence:
     reading="A claim about our implementation. With delta = 1 and certain edges, every index is 0 or 1, so "
     "that a sampled spread is exact.",
     formula=r"u_j \in \arg\max_u r(\{u_1, \dots, u_{j-1}, u\}; U)",
-    role="variant",
+    role="step",
     control={"truth": True},
     budget=verify.Budget(instances=40),
 )

@@ -14,7 +14,7 @@ from verify.papers.li import PAPER
 from verify.papers.li.set_oracles import greedy_set
 from verify.strategies import coverage_problems
 
-SLIDE = 'Slide "Application: Probabilistic Maximum Coverage"'
+SLIDE = "Application: Probabilistic Maximum Coverage"
 READING = "r(S) is the sum over v of 1 - the product over u in S of (1 - p_uv), in PMC and PMC-GD alike."
 
 
@@ -106,7 +106,7 @@ def smoothness(pair: tuple[hcb.Coverage, hcb.Coverage], scale: float = 1) -> Any
     "cmab.pmc.smoothness.signed",
     {"pair": pairs(exclusive=True)},
     paper=PAPER,
-    source='Slide "Generalization of smoothness & confidence"',
+    source="Generalization of smoothness & confidence",
     reading="The slide's signed condition, for PMC-GD, with every weight 1. The slide names no weights.",
     note="Moving a row's mass between targets leaves its sum alone, but changes the overlap with other rows.",
     formula=r"|r(S; \tilde p) - r(S; p)| \le \sum_{u \in S} |(\tilde p_u - p_u)^\top 1|",

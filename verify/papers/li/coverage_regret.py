@@ -84,7 +84,7 @@ def coverage(rng: Any, problem: hcb.Coverage, rounds: int, delta: float, scale: 
         "seed": SEEDS,
     },
     paper=PAPER,
-    source=f'{SLIDE}, with "Generalization of solver"',
+    source=f"{SLIDE}, with Generalization of solver",
     reading=f"{COVERED} The optimistic value is the empirical r(S_t) plus the learner's own b_u over S_t.",
     formula=r"(1 - 1/e)\, r(S^*) \le \hat r(S_t) + \sum_{u \in S_t} b_u \le r(S_t) + 2 \sum_{u \in S_t} b_u",
     role="step",

@@ -12,7 +12,7 @@ from verify.papers.li import PAPER
 from verify.papers.li.set_bounds import UCB_RADIUS, evaluate
 from verify.strategies import bandits
 
-SLIDE = 'Slide "Upper confidence bound (UCB)"'
+SLIDE = "Upper confidence bound (UCB)"
 MEANS = st.sampled_from([0.5, 0.4, 0.3, 0.1, 0.01, 0.7, 0.9, 1.0])
 COUNTS = st.sampled_from([1, 2, 5, 20, 100, 1000, 3000])
 DELTAS = st.sampled_from([0.5, 0.4, 0.3, 0.1, 0.01, 0.001])
@@ -76,7 +76,7 @@ def guarantee(id: str, learner: str, sides: int, **options: Any) -> Callable[[An
         {"problem": bandits(max_arms=6, top_k=top_k), "rounds": st.sampled_from([100, 1000])},
         failure=lambda problem, rounds: sides * len(problem.means) / rounds,
         paper=PAPER,
-        source='Slide "Combinatorial UCB"' if top_k else SLIDE,
+        source="Combinatorial UCB" if top_k else SLIDE,
         reading="A union bound over the m arms and the T values of N, at delta = 1/T.",
         control={"make": learner, "delta": 0.7},
         budget=verify.Budget(instances=24, samples=300),

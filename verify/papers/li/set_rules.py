@@ -18,7 +18,6 @@ from verify.papers.li import set_oracles as oracles
 from verify.papers.li.set_bounds import EDGE_RADIUS, GOODS_RADIUS, UCB1_RADIUS, UCB_RADIUS, evaluate
 from verify.papers.li.set_oracles import Array, by_arm, estimates, greedy_gains, record
 from verify.strategies import bandits, cascades, coverage_problems, influence_problems, scales
-from verify.strategies.numbers import generators
 
 UCB_INDEX = r"\hat\mu_i + \sqrt{\log(1/\delta) / N_i}"
 
@@ -89,7 +88,7 @@ def ucb1_rule(problem: hcb.Bandit, rounds: int, delta: float, seed: int, scale: 
     return index_rule(play("ucb1", problem, rounds, delta, seed), problem, scale * UCB1_RADIUS)
 
 
-@rule("cmab.cucb.rule", bandits(top_k=True), 'Slide "Combinatorial UCB"', UCB_INDEX)
+@rule("cmab.cucb.rule", bandits(top_k=True), "Combinatorial UCB", UCB_INDEX)
 def cucb_rule(problem: hcb.Bandit, rounds: int, delta: float, seed: int, scale: float = 1) -> Any:
     """`cucb` plays K arms with the largest mean + sqrt(log(1/delta) / N), and learns from each."""
     return index_rule(play("cucb", problem, rounds, delta, seed), problem, scale * UCB_RADIUS, delta=delta)
@@ -148,7 +147,8 @@ def influence_rule(problem: hcb.Influence, rounds: int, delta: float, seed: int,
 @st.composite
 def certain_graphs(draw: st.DrawFn) -> hcb.Influence:
     """Graphs too large for the exact spread, whose edges always or never succeed."""
-    nodes, count, rng = draw(st.integers(8, 20)), draw(st.integers(15, 24)), draw(generators())
+    nodes, count = draw(st.integers(8, 20)), draw(st.integers(15, 24))
+    rng = np.random.default_rng(draw(st.integers(0, 2**32 - 1)))
     edges = rng.permutation(list(itertools.permutations(range(nodes), 2)))[:count]
     return hcb.Influence(edges, rng.integers(2, size=count), draw(st.integers(1, 3)), nodes)
 

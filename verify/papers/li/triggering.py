@@ -15,7 +15,7 @@ from verify.papers.li.set_bounds import TRIGGER_REGRET, evaluate
 from verify.papers.li.set_oracles import Array, activation, farthest, subsets
 from verify.strategies import cascades, influence_problems
 
-SLIDE = 'Slide "Specialties of MDP: Triggering"'
+SLIDE = "Specialties of MDP: Triggering"
 SHARES = st.sampled_from([0, 1, 0.5, 0.1, 0.01, 0.9])
 Triggered = hcb.Cascade | hcb.Influence
 

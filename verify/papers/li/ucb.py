@@ -13,7 +13,7 @@ from verify.papers.li.set_bounds import ARM_REGRET, CUCB_REGRET, evaluate, gap
 from verify.papers.li.theorem import T, m
 from verify.strategies import bandits
 
-SLIDE = 'Slide "Upper confidence bound (UCB)"'
+SLIDE = "Upper confidence bound (UCB)"
 
 
 @st.composite
@@ -112,7 +112,7 @@ def lower() -> Any:
     },
     within=regret_range,
     paper=PAPER,
-    source='Slide "Combinatorial UCB"',
+    source="Combinatorial UCB",
     reading="An explicit form of the slide's O~(sqrt(mKT)), with delta = 1/T and our constants.",
     note="The bound is loose: even random play keeps it until T is in the thousands.",
     formula=r"E[R_T] \le 4 \sqrt{m K T \log T} + m + 2mK",

@@ -5,6 +5,7 @@ import importlib.util
 import sys
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.machinery import ModuleSpec, PathFinder
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,8 +16,8 @@ from hcb.catalogue import NAMES
 from verify.errors import UsageError
 from verify.storage import write_text
 
-_loaded: dict[str, ModuleType] = {}
-_neighbours: dict[Path, set[str]] = {}  # The modules that each folder's code brought in from that folder.
+_loaded: dict[str, tuple[Path, ModuleType]] = {}
+_neighbours: dict[Path, set[str]] = {}  # What each folder's code imported from there. The last is in use.
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,10 @@ class Code:
                 root = cache_folder() / "shipped" / self.digest
                 for name, text in self.files:
                     write_text(root / name, text)
-            _loaded[self.digest] = _execute(self.entry, root)
-        return _loaded[self.digest]
+            _loaded[self.digest] = root, _execute(self.entry, root)
+        root, module = _loaded[self.digest]
+        _use(root)
+        return module
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ def load_code(name: str) -> Code:
     paths = {root / entry} if is_file else set()
     paths |= {Path(str(sys.modules[near].__file__)) for near in _local_modules(root)}
     code = Code(entry, root, tuple((str(path.relative_to(root)), _source(path)) for path in sorted(paths)))
-    _loaded[code.digest] = module
+    _loaded[code.digest] = root, module
     return code
 
 
@@ -100,16 +103,35 @@ def _source(path: Path) -> str:
     return importlib.util.decode_source(path.read_bytes())
 
 
+class _Beside:
+    """Serves the imports that a user's code makes after it has loaded, from the folder in use first.
+
+    An entry in sys.path would pass to workers, where it could hide a library or another folder's module.
+    """
+
+    @staticmethod
+    def find_spec(name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        for root in reversed(_neighbours) if path is None else ():
+            if spec := PathFinder.find_spec(name, [str(root)]):
+                _neighbours[root].add(name)
+                return spec
+        return None
+
+
+def _use(root: Path) -> None:
+    """Two folders may each have a helpers.py. The first one's must not serve the second."""
+    if _Beside not in sys.meta_path:
+        sys.meta_path.append(_Beside)
+    _neighbours[root] = _neighbours.pop(root, set())
+    for names in list(_neighbours.values())[:-1]:
+        for name in [name for name in sys.modules if name.partition(".")[0] in names] if names else ():
+            del sys.modules[name]
+        names.clear()
+
+
 def _execute(entry: str, root: Path) -> ModuleType:
-    # Two folders may each have a helpers.py. The first one's must not serve the second.
-    for other in [folder for folder in _neighbours if folder != root]:
-        for name in _neighbours.pop(other):
-            sys.modules.pop(name, None)
-        if str(other) in sys.path:
-            sys.path.remove(str(other))
-    if str(root) not in sys.path:
-        sys.path.append(str(root))
-        _neighbours[root] = set()
+    _use(root)
+    sys.path.insert(0, str(root))  # As for a script.
     importlib.invalidate_caches()
     before, setting, sys.dont_write_bytecode = set(sys.modules), sys.dont_write_bytecode, True
     try:
@@ -122,8 +144,9 @@ def _execute(entry: str, root: Path) -> ModuleType:
         return module
     finally:
         sys.dont_write_bytecode = setting
-        if root in _neighbours:
-            _neighbours[root] |= {n for n in _local_modules(root) - before if not n.startswith("user_")}
+        sys.path.remove(str(root))
+        packages = {name.partition(".")[0] for name in _local_modules(root) if not name.startswith("user_")}
+        _neighbours[root] |= packages - before
 
 
 def _local_modules(root: Path) -> set[str]:

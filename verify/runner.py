@@ -29,6 +29,8 @@ class Task:
     stored: Result | None = None  # A baseline's result, whose witnesses are tried first.
 
     def __call__(self) -> Result:
+        if self.entry.code:
+            self.entry.code.module()  # What the claim imports as it runs must come from its own folder.
         make, origin = self.conditions.make, self.entry.origin
         origin = origin if make is None else origin.model_copy(update={"learner": name_of(make)})
         return judge(self.entry.claim, origin, self.conditions, self.stored)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+import verify
+
 VERDICTS = {"mine.true": "supported", "mine.false": "refuted", "mine.coin": "refuted"}
 
 
@@ -169,15 +171,17 @@ def test_list_shows_ids_and_with_v_their_readings(project):
     assert "hcb.thm2.step" in project.out
 
 
-def test_two_folders_helpers_of_one_name_do_not_mix(project):
+@pytest.mark.parametrize(("on_load", "on_call"), [("import helper", "pass"), ("pass", "import helper")])
+def test_two_folders_helpers_of_one_name_do_not_mix(project, on_load, on_call):
     for folder, limit in (("low", 0), ("high", 2)):
-        claim = (
-            f"import helper\n@verify.always('{folder}')\ndef claim(): return verify.at_most(1, helper.LIMIT)"
-        )
-        project.write(claim, f"{folder}/claims.py")
+        claim = f"@verify.always('{folder}')\ndef claim(): {on_call}; return verify.at_most(1, helper.LIMIT)"
+        project.write(f"{on_load}\n{claim}", f"{folder}/claims.py")
         project.write(f"LIMIT = {limit}", f"{folder}/helper.py")
-    assert project.hcb("audit", "low/claims.py", "high/claims.py", "--jobs", 1) == 0
+        project.write("raise ImportError('it must not hide the product from a worker')", f"{folder}/hcb.py")
+    files = ["low/claims.py", "high/claims.py"]
+    assert project.hcb("audit", *files, "--jobs", 1) == 0
     assert project.verdicts() == {"low": "refuted", "high": "supported"}
+    assert [result.verdict for result in verify.audit(files)] == ["refuted", "supported"]
 
 
 def test_help_and_usage_errors_import_nothing_heavy():

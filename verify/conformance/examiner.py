@@ -14,7 +14,7 @@ from verify.conformance.own import adopt
 from verify.conformance.rulings import Case
 from verify.conformance.runs import Run, play, repeat
 from verify.conformance.variants import Forgetful
-from verify.engine.plain import for_reading
+from verify.engine.plain import for_reading, untag
 from verify.errors import UsageError
 from verify.loading import load_learner
 
@@ -130,7 +130,7 @@ class Examiner:
                     "one spec": vars(other.game.spec),
                     "the other": vars(run.game.spec),
                 }
-                return Report(fault=fault, details=for_reading(details), final=True)
+                return Report(fault=fault, details=_bare(details), final=True)
         report = _total(runs)
         report.conventions = [
             c for c in self.algorithm.conventions if all(c in run.conventions for run in runs)
@@ -158,12 +158,17 @@ class Examiner:
             "fault": report.fault,
             "likely cause": cause,
             "convention": " or ".join(run.conventions) if run.failure.table else "",
-            "spec": ", ".join(f"{key} = {value}" for key, value in for_reading(vars(run.game.spec)).items()),
+            "spec": ", ".join(f"{key} = {value}" for key, value in _bare(vars(run.game.spec)).items()),
             "history": history and {"round": [*range(1, len(rows) + 1)], **history},
             "this round": run.failure.table,
         }
-        report.details = for_reading({key: value for key, value in details.items() if value})
+        report.details = _bare({key: value for key, value in details.items() if value})
         return report
+
+
+def _bare(details: dict[str, Any]) -> Any:
+    """Lists, numbers and text, which can leave a child process. The witness adds the tags."""
+    return untag(for_reading(details))
 
 
 def _total(runs: list[Run]) -> Report:

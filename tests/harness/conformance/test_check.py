@@ -207,6 +207,20 @@ def test_the_command_saves_a_witness_that_replays_until_the_fix(folder, capsys):
     assert "Branches exercised" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("algorithm", ["ucb", "ucb1", "cucb", "linucb", "hc-ucb", "evi", "ovi"])
+def test_the_command_shows_the_failure_of_each_algorithm(folder, capsys, brief, algorithm):
+    assert main(["check", "random", "--as", algorithm]) == 1
+    assert "The round that failed" in capsys.readouterr().out
+
+
+def test_an_unseen_arms_score_is_shown_and_saved_as_infinite(folder, capsys, brief):
+    write(folder, "make = learner('ucb1', 'cold')")
+    assert main(["check", "mine.py:make", "--as", "ucb1"]) == 1
+    assert "inf" in capsys.readouterr().out.partition("The round that failed")[2].split()
+    witness = json.loads((folder / "reports/check/witnesses/check.ucb1.decisions.json").read_text())
+    assert {"$float": "inf"} in witness["details"]["this round"]["reference's score"]
+
+
 @pytest.mark.parametrize(
     ("body", "message"),
     [

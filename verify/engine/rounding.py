@@ -38,6 +38,7 @@ _FUNCTIONS = {name: getattr(_mp, name) for name in _NAMES} | {"log2": lambda x: 
 _MATH = SimpleNamespace(**vars(math) | _FUNCTIONS)
 for _name, _function in _FUNCTIONS.items():  # np.log(x) calls x.log() on a number that it does not know.
     setattr(_mp.mpf, _name, lambda x, function=_function: function(x))
+_mp.mpf.__deepcopy__ = lambda x, memo: x  # mpmath's own copy may return to the default precision.
 
 
 def is_rounding(trial: Trial, instance: Instance, found: Numeric) -> bool:

@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from verify.cli.parser import build_parser
+from verify.cli.parser import parse
 from verify.errors import UsageError
 
 
@@ -14,7 +14,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        arguments = build_parser().parse_args(argv)
+        arguments = parse(argv)
         return int(importlib.import_module(f"verify.cli.{arguments.command}").main(arguments))
     except UsageError as error:
         print(f"hcb: {' '.join(str(error).split())}", file=sys.stderr)

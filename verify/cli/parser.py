@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
@@ -81,7 +81,17 @@ _FLAGS: dict[str, dict[str, Any]] = {
 }
 
 
-def build_parser() -> argparse.ArgumentParser:
+def parse(argv: Sequence[str] | None) -> argparse.Namespace:
+    parser = _grammar()
+    arguments, rest = parser.parse_known_args(argv)
+    if "selectors" in arguments and not any(word.startswith("-") for word in rest):
+        arguments.selectors += rest  # argparse takes only those that come before the next flag.
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return arguments
+
+
+def _grammar() -> argparse.ArgumentParser:
     parser = _Parser(prog="hcb", description="Test bandit and RL theory, and the learners that rest on it.")
     parser.add_argument("--version", action="version", version=version("hcb-verify"))
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

@@ -188,3 +188,9 @@ def test_help_and_usage_errors_import_nothing_heavy():
     code = "import sys, verify.cli; verify.cli.main(['audit', '--seed', 'x']); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "numba", "sympy", "hypothesis", "pydantic"} & set(loaded.split())
+
+
+def test_selectors_may_stand_on_both_sides_of_a_flag(project):
+    assert project.hcb("list", "hcb.thm2", "-v", "mine.py") == 0
+    assert "hcb.thm2" in project.out
+    assert "mine.coin" in project.out

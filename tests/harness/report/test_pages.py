@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 
 import verify
 from verify import saved
-from verify.cli.parser import build_parser
+from verify.cli.parser import parse
 from verify.engine.plain import decode
 from verify.engine.results import Origin, Statistics
 from verify.report import write_pages
@@ -85,7 +85,7 @@ def test_a_check_reads_as_a_check(publish, claim, refuted, name):
 def test_the_command_holds_all_that_the_result_depends_on(publish, claim, paper):
     mine = claim("mine.a", origin=Origin(code="-it's mine.py"), learner="a b.py:make", guarantee_of="ucb")
     lines = re.findall(r"```sh\nhcb (.*)", (publish(mine, paper[1]) / "audit.md").read_text())
-    first, second = (build_parser().parse_args(shlex.split(line)) for line in lines)
+    first, second = (parse(shlex.split(line)) for line in lines)
     assert (first.selectors, first.learner) == (["./-it's mine.py"], [("ucb", "a b.py:make")])
     assert (second.selectors, second.seed, second.profile, second.alpha) == (["p.one"], 7, "deep", 1e-6)
 

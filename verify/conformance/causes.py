@@ -10,6 +10,7 @@ from verify.conformance.runs import Run
 from verify.conformance.variants import Maker
 
 STUCK = "it always plays the first option, as argmax does when every score is NaN"
+MANY_TIES = 100  # Rounds. With fewer, the share of them that a learner settles rightly says little.
 
 
 def likely_cause(algorithm: Algorithm, failed: Run, probes: Iterable[Run]) -> str:
@@ -56,8 +57,8 @@ def _only_permits(ties: list[bool], right: Maker, runs: list[Run]) -> bool:
     """A variant with many ties, such as clipping, allows nearly any play. It is no explanation of a learner
     that mostly settles those ties just as the true scores would.
     """
-    if sum(ties) <= len(ties) / 4:
+    if sum(ties) < MANY_TIES:
         return False
     pairs = zip(ties, (ruling for run in runs for ruling in _rulings(right, run)), strict=True)
     departs = [bool(true.fault) for tied, true in pairs if tied and "ties" not in true.branches]
-    return len(departs) > len(ties) / 4 and sum(departs) < len(departs) / 3
+    return len(departs) >= MANY_TIES and sum(departs) < len(departs) / 3

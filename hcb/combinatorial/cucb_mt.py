@@ -22,12 +22,6 @@ class Estimates(NamedTuple):
     sums: Floats  # (arms, dim)
     means: Floats  # (arms, dim), zero while unseen
 
-    def observe(self, arm: int, coordinate: int) -> None:
-        """Add a one-hot outcome. A negative `coordinate` stands for the zero vector."""
-        if coordinate >= 0:
-            self.sums[arm, coordinate] += 1
-        self.close(arm)
-
     def close(self, arm: int) -> None:
         """Count an outcome that has been added to `sums`."""
         self.counts[arm] += 1

@@ -25,10 +25,11 @@ def test_every_round_plays_the_top_of_the_formula(name, k):
         sums[action] += reward
 
 
-def test_random_play_is_uniform_over_sets_and_arms_pay_their_means():
+def test_random_play_is_uniform_and_independent_and_arms_pay_their_means():
     run = hcb.simulate("random", hcb.Bandit(MEANS, 2), 50_000, 0, record=True)
-    counts = np.unique(np.sort(run.actions) @ [5, 1], return_counts=True)[1]
-    assert len(counts) == 10
+    sets = np.sort(run.actions) @ [5, 1]
+    counts = np.unique(sets.reshape(-1, 2) @ [25, 1], return_counts=True)[1]  # Of two rounds in a row.
+    assert len(counts) == 10 * 10
     assert stats.chisquare(counts).pvalue > 1e-6
     for arm, mean in enumerate(MEANS):
         rewards = run.feedback[run.actions == arm]

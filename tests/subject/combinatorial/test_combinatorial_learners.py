@@ -35,6 +35,8 @@ def test_compiled_and_interpreted_runs_agree(name, problem):
     def disguised(spec, rng):
         inner = hcb.algorithm(name, problem.kind)(spec, rng)
         bounds = getattr(inner, "upper_bounds", None)
+        assert (bounds is None) == (name == "random")
+        assert not hasattr(inner, "lower_bounds")
         return SimpleNamespace(select=inner.select, update=inner.update, upper_bounds=bounds)
 
     fast, slow = (hcb.simulate(make, problem, 200, 3, record=True) for make in (name, disguised))

@@ -7,6 +7,7 @@ import resource
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from verify.errors import UsageError
 
 T = TypeVar("T")
 _spare = threading.local()  # A Dask thread's own worker process, kept between tasks.
+# loky replaces a worker that has grown, as one does in a long claim. No task is lost, so it is no news.
+warnings.filterwarnings("ignore", "A worker (was restarted|stopped) while some jobs", module="loky")
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,20 @@ def test_a_task_that_hangs_is_stopped_and_the_next_one_runs():
     assert done[1] == 7
 
 
+def test_a_worker_that_has_grown_is_replaced_quietly():
+    program = """if True:
+        import os, sys, time
+        from verify.pool import run_tasks
+        def grow():
+            sys.kept = b"x" * 400_000_000
+            time.sleep(1.5)
+        done = dict(run_tasks([os.getpid, grow, os.getpid], jobs=1))
+        assert done[1] is None and done[0] != done[2]
+    """
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_resume_finishes_as_an_unbroken_run_would(noted, stop):
     Path("hold").touch()

@@ -85,8 +85,8 @@ def test_cucb_mt_takes_unseen_sources_first_and_then_adds_radii():
 def test_the_baseline_clips_each_edge():
     player = learner("per-edge-cucb", sources=2, targets=3, k=1, exclusive=False)
     for _ in range(20):
-        player.update(None, [0], [[1, 0, 0]])
-    assert player.upper_bounds() == pytest.approx([1 + 2 * math.sqrt(1.5 * math.log(20) / 20), 3])
+        player.update(None, [1], [[1, 0, 0]])
+    assert player.upper_bounds() == pytest.approx([3, 1 + 2 * math.sqrt(1.5 * math.log(20) / 20)])
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,22 @@ def test_one_trajectory_compiled_interpreted_and_unrecorded(name, problem):
     assert not np.array_equal(fast.feedback, hcb.simulate(name, problem, 300, 2, record=True).feedback)
 
 
+@pytest.mark.parametrize(("name", "problem"), GAMES, ids=[f"{name}-{p.kind}" for name, p in GAMES])
+def test_a_learner_exposes_the_bounds_that_it_has_and_no_others(name, problem):
+    count = {"random": 0, "hc-ucb-scalable": 1}.get(name, 3 if problem is TREES else 2)
+    run = hcb.simulate(name, problem, 5, 0, record=True)
+    assert tuple(field for field in RECORDS[2:] if getattr(run, field) is not None) == RECORDS[2 : 2 + count]
+
+
+def test_online_use_refuses_the_row_after_the_last():
+    learner = hcb.algorithm("linucb")(
+        hcb.Spec(rounds=9, delta=0.1, dim=2, ridge=1, alpha=1), np.random.default_rng(0)
+    )
+    learner.update(np.eye(2), 1, 0.5)
+    with pytest.raises(hcb.InputError, match="not a row"):
+        learner.update(np.eye(2), 2, 0.5)
+
+
 def test_batches_change_no_result(monkeypatch):
     results = []
     for seconds in (0, 1):  # Batches grow only while they are quick.

@@ -1,11 +1,12 @@
 """Name a fault, by finding the known variants under which the learner's runs have none."""
 
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
 from verify.conformance.algorithms import Algorithm
-from verify.conformance.rulings import Array, Ruling
+from verify.conformance.rulings import TIE, Array, Round, Ruling
 from verify.conformance.runs import Run
 from verify.conformance.variants import Maker
 
@@ -26,8 +27,11 @@ def likely_cause(algorithm: Algorithm, failed: Run, probes: Iterable[Run]) -> st
         if not (left or stuck):
             return ""
     right = next(iter(algorithm.conventions.values()))
-    names = [name for name, _, ties in left if not _only_permits(ties, right, runs)]
-    return "; or ".join(dict.fromkeys([*names, *[STUCK] * stuck]))
+    left = [(name, maker, ties) for name, maker, ties in left if not _only_permits(ties, right, runs)]
+    names = [name for name, _, _ in left] + [STUCK] * stuck
+    if stuck:  # Many faults give that play, and the learner's scores may tell them apart.
+        names = [name for name, maker, _ in left if _gives_the_scores(maker, runs)] or names
+    return "; or ".join(dict.fromkeys(names))
 
 
 def _is_first(action: Array) -> bool:
@@ -44,11 +48,28 @@ def _explains(variant: Maker, run: Run, ties: list[bool]) -> bool:
     return True
 
 
+def _gives_the_scores(variant: Maker, runs: list[Run]) -> bool:
+    """Whether the learner showed scores, and they are this variant's."""
+    matches = []
+    for run in runs:
+        for reference, round in _follow(variant, run):
+            if round.scores is not None and hasattr(reference, "upper_bounds"):
+                meant = run.game.read(round.context)[1]
+                wanted = reference.upper_bounds(round.context)[meant]
+                matches.append(np.allclose(round.scores[meant], wanted, rtol=TIE, atol=TIE))
+    return bool(matches) and all(matches)
+
+
 def _rulings(maker: Maker, run: Run) -> Iterator[Ruling]:
+    return (run.game.rule(reference, round) for reference, round in _follow(maker, run))
+
+
+def _follow(maker: Maker, run: Run) -> Iterator[tuple[Any, Round]]:
+    """Each round that the learner decided, with a reference that has seen those before it."""
     reference = maker(run.game.spec)
     for round in run.history:
         if not round.forced:
-            yield run.game.rule(reference, round)
+            yield reference, round
         if round.feedback is not None:
             reference.update(round.context, round.action, round.feedback)
 

@@ -120,6 +120,16 @@ def test_a_warm_start(learner):
     verify.check(learner("ucb1", "cold"), "ucb1", settings={"warm_start": True}).require()
 
 
+def test_scores_tell_apart_the_faults_that_give_the_same_play(learner):
+    def make(spec, rng):
+        cold = learner("ucb1", "cold")(spec, rng)
+        cold.upper_bounds = lambda context: cold.scores()
+        return cold
+
+    with pytest.raises(AssertionError, match=r"Likely cause: an unpulled arm scores 0 [^;]*\n"):
+        verify.check(make, "ucb1").require()
+
+
 def test_block_features_only(learner):
     # With one column per arm V is diagonal, so this learner is right there and nowhere else.
     verify.check(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import hcb
 from hcb import simulation
@@ -30,7 +31,7 @@ GAMES = [
     *itertools.product(
         ["hc-ucb", "hc-ucb-level-by-level", "hc-ucb-two-level", "hc-ucb-safe", "random"], [TREES]
     ),
-    ("hc-ucb-scalable", SCALABLE),
+    *itertools.product(["hc-ucb-scalable", "random"], [SCALABLE]),
 ]
 LOSSES = "regret", "positive_regret", "violation"
 RECORDS = "actions", "feedback", "upper_bounds", "lower_bounds", "cost_bounds"
@@ -128,6 +129,16 @@ def test_an_infeasible_path_has_negative_regret_and_violates_each_level():
 def test_a_scaled_action_violates_by_its_scaled_cost():
     run = hcb.simulate(scripted([0, 1], [0, 0.5], [0, 0.75]), SCALABLE, 3, 0, record=True)
     assert run.violation[:, 0] == pytest.approx([0.4, 0.4, 0.6])
+
+
+def test_random_scaled_play_is_uniform():
+    rows, scales = hcb.simulate("random", SCALABLE, 5000, 0, record=True).actions.T
+    assert stats.binomtest(int((rows == 1).sum()), 5000).pvalue > 1e-6
+    assert stats.kstest(scales, "uniform").pvalue > 1e-6
+
+
+def test_a_single_round_is_recorded():
+    assert hcb.simulate(scripted(2), BANDIT, 1, 0, record=True).actions.tolist() == [2]
 
 
 def test_checkpoints():

@@ -142,6 +142,11 @@ def test_the_scalable_rule():
     assert {0, 1} < scales
 
 
+def test_the_safe_rule_takes_the_least_excess_in_a_tree_without_its_safe_leaf():
+    learner = build("hc-ucb-safe", thresholds=[-1], safe=2)
+    assert learner.select(hcb.Tree(np.eye(DIM)[:2] * [[1], [0.5]], [-1, -1])) == 1
+
+
 def test_feedback_has_independent_noise_of_the_stated_size():
     problem = hcb.Hierarchical([-1, 0, 0], [[1], [2], [3]], [1], [[-1], [0.5]], [9, 9], noise=0.3)
     run = hcb.simulate("random", problem, 20_000, 0, record=True)

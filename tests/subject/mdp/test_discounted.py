@@ -67,6 +67,7 @@ def test_aggregation_by_hand():
         (lambda: hcb.Discounted([[1]], [[[0.9]]], 0.5), "must be 1"),
         (lambda: hcb.Discounted([[1, 1]], [[[1]]], 0.5), "must fit rewards"),
         (lambda: random_mdp(0).evaluate([0, 1]), "one per state"),
+        (lambda: random_mdp(0).evaluate([0, 1, 2, 3]), "must be at most 2"),
         (lambda: random_mdp(0).restrict([3]), "must be at most 2"),
         (lambda: random_mdp(0).options([[0] * 4], [0]), "must be at least 1"),
         (lambda: random_mdp(0).aggregate([0, 0, 2, 2], [1] * 4), r"block\[1\] = 0 must be above 0"),

@@ -96,6 +96,7 @@ def test_records_hold_the_bounds_from_before_each_episode(random_mdp):
     np.testing.assert_array_equal(run.upper_bounds[-1], learner.upper_bounds(0))
     np.testing.assert_array_equal(run.lower_bounds[-1], learner.lower_bounds(0))
     assert hcb.simulate("evi", mdp, 1, 0, record=True).lower_bounds is None
+    assert hcb.simulate("random", mdp, 1, 0, record=True).upper_bounds is None
 
 
 @pytest.mark.parametrize("name", ["evi", "ovi"])

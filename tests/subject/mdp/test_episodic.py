@@ -136,7 +136,7 @@ def test_shared_transitions_are_not_copied_for_each_step():
         ({"start": [1]}, "start has 1 entries where 2 are needed"),
         ({"rewards": [[0, 0], [0, 1.5]]}, r"rewards\[1\]\[1\] = 1.5 must be at most 1"),
         ({"rewards": [[0, float("nan")], [0, 1]]}, r"rewards\[0\]\[1\] = nan must be a finite"),
-        ({"rewards": [[KEYS["rewards"]]] * 3}, "rewards must be a list of"),
+        ({"rewards": [[KEYS["rewards"]]] * 3}, r"rewards\[0\]\[0\]\[0\] must be a number"),
         ({"rewards": [[0, 0], [0]]}, r"rewards\[1\] has 1 entries"),
         ({"rewards": [KEYS["rewards"]] * 2}, "rewards has 2 entries where 3 are needed: one per step"),
         ({"transitions": [KEYS["transitions"]]}, "transitions has 1 entries where 3 are needed"),

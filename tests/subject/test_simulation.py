@@ -131,6 +131,11 @@ def test_a_scaled_action_violates_by_its_scaled_cost():
     assert run.violation[:, 0] == pytest.approx([0.4, 0.4, 0.6])
 
 
+def test_rounding_is_no_violation_of_a_large_threshold():
+    problem = hcb.Scalable([[1]], [1], [2e8], threshold=1e8, noise=0)
+    assert hcb.simulate(scripted([0, np.nextafter(0.5, 1)]), problem, 1, 0).violation[-1] == 0
+
+
 def test_random_scaled_play_is_uniform():
     rows, scales = hcb.simulate("random", SCALABLE, 5000, 0, record=True).actions.T
     assert stats.binomtest(int((rows == 1).sum()), 5000).pvalue > 1e-6

@@ -55,6 +55,8 @@ def stays_within(
     given=RUNS
     | {"problem": two_paths(costly=False, max_levels=1), "ridge": verify.strategies.scales(0.1, 10_000)},
     failure=lambda delta: delta / 2,
+    budget=verify.Budget(instances=400, samples=1600),  # Lambda spans five decades, and few of them matter.
+    deep=verify.Budget(instances=800, samples=3200),
     role="step",
     source="Theorem 1, step 1",
     formula=r"R_T \le 2\alpha_T\sqrt{2T\Gamma_T} + 2\sqrt{\lambda}S, \quad \alpha_T = \sqrt{d\log\frac{1 + "

@@ -133,7 +133,8 @@ def _new_log(spec: Spec, checkpoints: ArrayLike | None, record: bool, widths: li
     if recorded * sum(widths) > MAX_RECORDED:
         raise InputError(f"a record of {rounds:,} rounds passes the limit of {MAX_RECORDED:,} numbers")
     if checkpoints is not None:
-        marks = np.union1d(integers("checkpoints", checkpoints, 1, low=1, high=rounds), [rounds])
+        marks = np.sort(np.append(integers("checkpoints", checkpoints, 1, low=1, high=rounds), rounds))
+        marks = marks[np.diff(marks, prepend=0) > 0]  # np.unique hashes, which takes longer than the run.
     elif record:
         marks = np.arange(1, rounds + 1)
     else:

@@ -125,7 +125,7 @@ def ellipsoids(rng: Any, problem: Any, ridge: float, delta: float, rounds: int, 
         "rounds": horizons(300, 10_000),
     },
     failure=lambda delta: delta / 2,
-    budget=verify.Budget(instances=60, samples=5000),
+    budget=verify.Budget(instances=100, samples=5000),
     formula=r"P\left(\forall t: \|\hat\theta_t - \theta\|_{V_t} \le \sqrt{\lambda} S + "
     r"\sqrt{2\log\frac{1}{\delta} + \Gamma_t}\right) \ge 1 - \frac{\delta}{2}",
     reading="One regression in one dimension, with every feature 1, standard normal noise and S = |theta|.",

@@ -142,7 +142,7 @@ def two_level(problem: Any, settings: Any, rounds: int, seed: int, make: str = "
     },
     within=(0, 1),
     control={"scale": 4},
-    budget=verify.Budget(instances=24, samples=300),
+    budget=verify.Budget(instances=40, samples=300),
     paper=PAPER,
     role="step",
     source="Theorem 1, step 2",

@@ -56,7 +56,7 @@ def stays_within(
     | {"problem": two_paths(costly=False, max_levels=1), "ridge": verify.strategies.scales(0.1, 10_000)},
     failure=lambda delta: delta / 2,
     budget=verify.Budget(instances=400, samples=1600),  # Lambda spans five decades, and few of them matter.
-    deep=verify.Budget(instances=800, samples=3200),
+    deep=verify.Budget(instances=600, samples=1600, given={"rounds": horizons(10_000, 200_000)}),
     role="step",
     source="Theorem 1, step 1",
     formula=r"R_T \le 2\alpha_T\sqrt{2T\Gamma_T} + 2\sqrt{\lambda}S, \quad \alpha_T = \sqrt{d\log\frac{1 + "
@@ -74,7 +74,7 @@ def explicit_1(rng: Any, problem: Any, ridge: float, delta: float, rounds: int) 
 @long_run(
     "hcb.thm4.explicit",
     given=RUNS | {"rounds": horizons(5000, 30_000), "problem": two_paths(costly=False, max_levels=2) | HARD},
-    budget=verify.Budget(instances=40, samples=160),
+    budget=verify.Budget(instances=120, samples=160),
     control={"make": "random"},
     role="step",
     source="Theorem 4, step 2",
@@ -94,7 +94,7 @@ def explicit_4(rng: Any, problem: Any, ridge: float, delta: float, rounds: int, 
     "hcb.thm4.explicit.small-noise",
     given=RUNS
     | {"problem": QUIET, "ridge": verify.strategies.scales(0.001, 1), "rounds": st.integers(1, 20)},
-    budget=verify.Budget(instances=300, samples=2000),
+    budget=verify.Budget(instances=500, samples=2000),
     deep=None,
     role="variant",
     source="Theorem 4, step 2",

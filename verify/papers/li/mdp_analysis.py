@@ -74,7 +74,7 @@ _scatters = st.builds(scatter, st.integers(2, 200), st.sampled_from([0, 0.01, 0.
     formula=r"|(p - \hat p_t)^\top x| \le \sqrt{2 S L_2\, E x^2 / N} + 2 S (H - h) L_2 / (3 N)",
     role="step",
     control={"with_states": False},
-    budget=verify.Budget(instances=40, samples=160),
+    budget=verify.Budget(instances=80, samples=160),
     deep=verify.Budget(instances=150, samples=1800, given={"rounds": st.sampled_from([100, 300, 1000])}),
 )
 def concentration2(rng: Any, mdp: hcb.Episodic, rounds: int, delta: float, with_states: bool = True) -> Any:

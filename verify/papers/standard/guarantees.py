@@ -82,7 +82,7 @@ def _lock_in(algorithm: str, weight: int) -> None:
         given={"problem": _TWO_ARMS, "rounds": st.sampled_from([200, 300])},
         failure=0.02,
         control={"make": "cucb", "settings": {"delta": 1}},
-        budget=verify.Budget(instances=24, samples=600),
+        budget=verify.Budget(instances=48, samples=600),
         learner=algorithm,
         on_learner=verify.Budget(instances=24, samples=500, given={"rounds": 200}),
         paper=PAPER,

@@ -1,0 +1,40 @@
+"""The search for each built-in counterexample has room to spare, so that no verdict hangs on a lucky seed."""
+
+from pathlib import Path
+
+import pytest
+
+import verify
+from verify import saved
+from verify.engine import exact, statistical
+from verify.engine.trial import Conditions, Trial
+from verify.selection import built_in
+
+BASELINE = saved.load(Path(__file__).parents[2] / "reports/audit.json")
+SEARCHES = {"always": exact, "with_probability": statistical, "in_expectation": statistical}
+FALSE = [
+    entry
+    for entry in built_in()
+    if entry.claim.kind in SEARCHES
+    and "refuted" in (BASELINE[entry.claim.id].verdict, BASELINE[entry.claim.id].control)
+]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("entry", FALSE, ids=lambda entry: entry.claim.id)
+def test_a_quarter_of_the_instances_nearly_always_suffices(entry, monkeypatch, figure):
+    """If a quarter misses 3 times in 20, then four independent quarters all miss 1 time in 2,000."""
+    engine, is_control = SEARCHES[entry.claim.kind], BASELINE[entry.claim.id].control == "refuted"
+    monkeypatch.setattr(engine, "SHRINK_ATTEMPTS", 1)
+    misses = 0
+    for seed in range(20):
+        trial = Trial(entry.claim, entry.origin, Conditions(seed), is_control)
+        trial.instances = max(1, trial.instances // 4)
+        misses += engine.search(trial, None).verdict != "refuted"
+    figure(f"missed at {misses} of 20 seeds")
+    assert misses <= 3
+
+
+def test_a_violation_in_a_corner_is_found_at_a_seed_whose_first_instances_miss_it():
+    (result,) = verify.audit("hcb.thm1.explicit", seed=3)
+    assert result.verdict == "refuted"

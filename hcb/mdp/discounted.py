@@ -23,10 +23,8 @@ class Discounted:
     discount: Any
 
     def __post_init__(self) -> None:
-        rewards, transitions = (
-            reals("rewards", self.rewards, 2),
-            distributions("transitions", self.transitions, 3),
-        )
+        rewards = reals("rewards", self.rewards, 2)
+        transitions = distributions("transitions", self.transitions, 3)
         discount = reals("discount", self.discount, 0, 2, low=0)
         require("discount", discount, discount < 1, "must be below 1")
         if transitions.shape != (*rewards.shape, len(rewards)) or discount.shape not in ((), rewards.shape):
@@ -70,10 +68,8 @@ class Discounted:
 
     def aggregate(self, blocks: ArrayLike, weights: ArrayLike) -> "Discounted":
         """The MDP that merges each state into `blocks[state]`, averaging by the states' `weights`."""
-        blocks, weights = (
-            integers("blocks", blocks, 1, high=len(self.rewards) - 1),
-            reals("weights", weights, 1, low=0),
-        )
+        blocks = integers("blocks", blocks, 1, high=len(self.rewards) - 1)
+        weights = reals("weights", weights, 1, low=0)
         require_size("blocks", len(blocks), len(self.rewards), "one per state")
         require_size("weights", len(weights), len(self.rewards), "one per state")
         member = blocks == np.arange(blocks.max() + 1)[:, None]

@@ -93,10 +93,8 @@ def backward_induction(oracle: Any, estimates: SparseEstimates) -> None:
             if busiest[h, state] > idle:
                 upper = -math.inf
                 for action in range(actions):
-                    arm, reward = (
-                        np.uint64((h * states + state) * actions + action),
-                        rewards[h, state, action],
-                    )
+                    arm = np.uint64((h * states + state) * actions + action)
+                    reward = rewards[h, state, action]
                     high, low = ahead.ceiling, ahead.floor
                     if estimates.counts[arm] > idle:
                         high, low = oracle.onward(estimates, arm, ahead)

@@ -65,10 +65,8 @@ def ovi(problem, rounds):
     states, actions = problem.rewards.shape
     log, rewards = math.log(3 * states * actions * steps * rounds**2), problem.rewards[:, :, None]
     truth, edges = problem.transitions.reshape(-1, states), problem.transitions.cumsum(axis=2)[..., :-1]
-    sums, counts = (
-        np.zeros((steps, states, actions, states, SEEDS)),
-        np.zeros((steps, states, actions, SEEDS)),
-    )
+    sums = np.zeros((steps, states, actions, states, SEEDS))
+    counts = np.zeros((steps, states, actions, SEEDS))
     shares, policy = np.full_like(counts, 1e30), np.zeros((steps, states, SEEDS), np.intp)  # 1 / N
     first_action, regret = np.arange(states)[:, None] * actions * SEEDS + seeds, np.zeros(SEEDS)
     for _ in range(rounds):

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from verify import saved
-from verify.cli.output import publish, say
+from verify.cli.output import COLOURS, publish, say
 from verify.conformance.check import check
 from verify.engine.plain import untag
 from verify.engine.results import Audit, Witness
@@ -14,7 +14,6 @@ from verify.errors import UsageError
 from verify.storage import require_writable
 
 ROWS = 12
-_COLOURS = {"supported": "green", "refuted": "red", "inconclusive": "yellow", "error": "magenta"}
 
 
 def main(arguments: Namespace) -> int:
@@ -27,7 +26,7 @@ def main(arguments: Namespace) -> int:
     publish(audit, arguments.out)
 
     for result in audit:
-        say(f"{result.id}: {result.verdict}", _COLOURS[result.verdict])
+        say(f"{result.id}: {result.verdict}", COLOURS[result.verdict])
         say(result.reason, indent=2)
     last = audit[-1]
     if last.witness:

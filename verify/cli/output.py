@@ -13,7 +13,7 @@ from verify.engine.results import Audit, Result
 from verify.report import write_pages
 
 WIDTH = 80
-_COLOURS = {
+COLOURS = {
     "proved": "green",
     "supported": "green",
     "refuted": "red",
@@ -48,23 +48,21 @@ def publish(audit: Audit, folder: Path) -> None:
 
 
 def print_table(audit: Audit) -> None:
-    width, console = (
-        min(max(len("claim"), *(len(result.id) for result in audit)), 38),
-        Console(soft_wrap=True),
-    )
+    width = min(max(len("claim"), *(len(result.id) for result in audit)), 38)
+    console = Console(soft_wrap=True)
     for paper in dict.fromkeys(result.paper for result in audit):
         say(f"\n{paper}" if paper else "", "bold")
         say(f"{'claim':{width}}  {'role':8}{'verdict':14}tight  control", "dim")
         for result in (result for result in audit if result.paper == paper):
             name = result.id.ljust(width) if len(result.id) <= width else f"{result.id}\n{'':{width}}"
             tight = "" if result.tightness is None else f"{result.tightness:.2f}"
-            verdict = Text(f"{result.verdict:14}", _COLOURS[result.verdict])
+            verdict = Text(f"{result.verdict:14}", COLOURS[result.verdict])
             line = Text(f"{name}  {result.role:8}") + verdict + f"{tight:7}{_control(result)}"
             line.rstrip()
             console.print(line)
     _print_reasons(audit)
     counts: Counter[str] = Counter(result.verdict for result in audit)
-    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in _COLOURS if counts[verdict])
+    tally = ", ".join(f"{counts[verdict]} {verdict}" for verdict in COLOURS if counts[verdict])
     say(f"\n{len(audit)} claim{'s' * (len(audit) > 1)}: {tally}.", "bold")
 
 
@@ -81,7 +79,7 @@ def _print_reasons(audit: Audit) -> None:
         if result.verdict == "error" or (
             result.role in ("result", "repair") and result.verdict not in ("proved", "supported")
         ):
-            say(f"\n{result.id}: {result.verdict}", _COLOURS[result.verdict])
+            say(f"\n{result.id}: {result.verdict}", COLOURS[result.verdict])
             say(result.reason, indent=2)
             if broken := [step for step in result.rests_on if step in refuted]:
                 say(f"Its proof breaks at {', '.join(broken)}.", indent=2)

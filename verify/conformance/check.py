@@ -76,10 +76,8 @@ def _describe(asked: Inquiry, result: Result) -> Result:
         "branches": dict.fromkeys(listed, 0) | tally.branches,
     }
     saw = f"scores in {tally.scored:,} of them" if tally.scored else "actions only"
-    reason, witness = (
-        f"No fault in {tally.runs:,} runs, {tally.rounds:,} rounds in all ({saw}).",
-        result.witness,
-    )
+    reason = f"No fault in {tally.runs:,} runs, {tally.rounds:,} rounds in all ({saw})."
+    witness = result.witness
     if witness:
         witness = witness.model_copy(update={"details": asked.with_cause(witness.details)})
         cause = witness.details.get("likely cause")

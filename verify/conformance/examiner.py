@@ -12,7 +12,7 @@ from verify.conformance.calls import Hang
 from verify.conformance.causes import likely_cause
 from verify.conformance.own import adopt
 from verify.conformance.rulings import Case
-from verify.conformance.runs import Run, play, repeat
+from verify.conformance.runs import MAX_SECONDS, Run, play, repeat
 from verify.conformance.variants import Forgetful
 from verify.engine.plain import for_reading, untag
 from verify.errors import UsageError
@@ -138,7 +138,7 @@ class Examiner:
         return report
 
     def _play(
-        self, case: Case, conventions: Any, rounds: int, judged: bool = True, seconds: float = 25
+        self, case: Case, conventions: Any, rounds: int, judged: bool = True, seconds: float = MAX_SECONDS
     ) -> Run:
         return play(self.make, self.algorithm.setup(case), case["seed"], conventions, rounds, judged, seconds)
 
@@ -148,10 +148,8 @@ class Examiner:
         if run.failure is None:
             return report
         place = f"In round {len(run.history)}" if run.history else "Before the first round"
-        report.fault, report.final = (
-            f"{place}{when}, {run.failure.fault}.",
-            final or isinstance(run.broken, Hang),
-        )
+        report.fault = f"{place}{when}, {run.failure.fault}."
+        report.final = final or isinstance(run.broken, Hang)
         rows = [run.game.row(round) for round in run.history[:-1]]
         history = {name: [row[name] for row in rows] for name in rows[0]} if rows else {}
         details = {

@@ -110,10 +110,8 @@ class Planner:
         if h == 0:
             yield steps
             return
-        choices, rows = (
-            [],
-            zip(policy[h].tolist(), tied.tolist(), self.q(h, floor, lower.min()).tolist(), strict=True),
-        )
+        choices = []
+        rows = zip(policy[h].tolist(), tied.tolist(), self.q(h, floor, lower.min()).tolist(), strict=True)
         for own, greedy, lows in rows:
             choices.append(dict.fromkeys(round(lows[a], 9) for a in (own, *range(len(lows))) if greedy[a]))
         for choice in itertools.product(*choices):

@@ -60,9 +60,8 @@ class TreeGame:
         self.spec = hcb.Spec(**{name: case[name] for name in fields})
         levels = len(self.spec.thresholds)
         self.thetas = in_ball(rng, levels + 1, case["dim"])
-        self.thetas[1:, 0] = rng.uniform(
-            0.5, 1.5, levels
-        )  # First features are positive, so costs mostly are.
+        # First features are positive, so costs mostly are.
+        self.thetas[1:, 0] = rng.uniform(0.5, 1.5, levels)
         self.shapes = [self._shape(levels) for _ in range(5)]
         self.fixed, self.conditioning = self._draw(), Conditioning(self.spec, levels + 1)
 

@@ -113,9 +113,8 @@ def _changes(overrides: Mapping[str, Any]) -> str:
 def _run(trial: Trial, stored: Witness | None) -> Outcome:
     try:
         with watching(), warnings.catch_warnings():
-            warnings.filterwarnings(
-                "ignore", "Using `(assume|reject)` outside"
-            )  # Hypothesis's own work here.
+            # Hypothesis's own assume and reject do work here.
+            warnings.filterwarnings("ignore", "Using `(assume|reject)` outside")
             return _SEARCHES[trial.claim.kind](trial, stored)
     except Undecided as undecided:
         return Outcome("inconclusive", str(undecided))

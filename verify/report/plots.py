@@ -59,10 +59,8 @@ def _draw(axes: Any, plot: Mapping[str, Any]) -> None:
     if plot["log"] and any((line.get_ydata()[x > 0] > 0).any() for line in lines):
         axes.set_xscale("log", nonpositive="mask")
         axes.set_yscale("log")
-        for axis in (
-            axes.xaxis,
-            axes.yaxis,
-        ):  # The usual labels are TeX, which is switched off for users' text.
+        # The usual labels are TeX, which is switched off for users' text.
+        for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_formatter("{x:g}")
             axis.set_minor_formatter("")
     spread = any("low" in curve for curve in plot["curves"])

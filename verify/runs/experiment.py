@@ -107,10 +107,8 @@ def _play(
     report: Callable[[float], object],
 ) -> NDArray[np.float64]:
     """One run's regret, positive regret and violations, with a row per checkpoint."""
-    rng, rounds = (
-        np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(index,))),
-        int(checkpoints[-1]),
-    )
+    rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(index,)))
+    rounds = int(checkpoints[-1])
     try:
         played = hcb.simulate(
             partial(_build, make),

@@ -203,10 +203,8 @@ class Planner:
         policy, values = [], []
         for h in reversed(range(spec.steps)):
             counts = self.counts.sum(axis=0) if self.twist == "steps pooled" else self.counts[h]
-            n, r = (
-                counts.sum(axis=-1),
-                spec.rewards[0 if self.twist == "first rewards" else h].astype(self.real),
-            )
+            n = counts.sum(axis=-1)
+            r = spec.rewards[0 if self.twist == "first rewards" else h].astype(self.real)
             m = np.maximum(n, 1)
             high, floor = getattr(self, self.algorithm)(counts / m[..., None], m, up, low, spec.steps - 1 - h)
             q = np.where(n > 0, r + high, spec.steps if self.twist == "starts at H" else r + up.max())

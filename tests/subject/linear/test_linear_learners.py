@@ -119,12 +119,10 @@ def test_two_level_samples_among_the_admissible_children_of_the_best_parent():
 
 
 def test_the_scalable_rule():
-    rng, learner, reward, cost = (
-        np.random.default_rng(0),
-        build("hc-ucb-scalable", thresholds=[0.5]),
-        Batch(),
-        Batch(),
-    )
+    rng = np.random.default_rng(0)
+    learner = build("hc-ucb-scalable", thresholds=[0.5])
+    reward = Batch()
+    cost = Batch()
     scales = set()
     for t in range(100):
         features = rng.normal(size=(2, DIM))

@@ -49,16 +49,8 @@ def coverage(
     rng: Any, problem: Any, ridge: float, delta: float, rounds: int, make: Any = "hc-ucb", scale: float = 1
 ) -> Any:
     """With probability 1 - delta, all reward and cost intervals hold the true means in all rounds."""
-    run = exposing(
-        make,
-        problem,
-        rounds,
-        rng,
-        tuning(problem, ridge, delta),
-        "upper_bounds",
-        "lower_bounds",
-        "cost_bounds",
-    )
+    needs = "upper_bounds", "lower_bounds", "cost_bounds"
+    run = exposing(make, problem, rounds, rng, tuning(problem, ridge, delta), *needs)
     tree, checks = oracle.nodes(problem, rounds), []
     for truth, lower, upper, where in (
         (tree.means, run.lower_bounds, run.upper_bounds, tree.levels == len(problem.thresholds)),
@@ -66,9 +58,8 @@ def coverage(
     ):
         lower, upper = np.clip([lower, upper], -1e6, 1e6)  # An infinite interval has no middle.
         error, radius = abs(truth - (upper + lower) / 2), scale * (upper - lower) / 2
-        checks.append(
-            verify.at_most(np.where(where, error, 0), np.where(where, radius, 0), atol=1e-6)
-        )  # float32
+        sides = np.where(where, error, 0), np.where(where, radius, 0)
+        checks.append(verify.at_most(*sides, atol=1e-6))  # The learner may compute in float32.
     return checks
 
 
@@ -154,20 +145,16 @@ one_round = partial(
 def losses_within_widths(
     make: str, problem: Any, ridge: float, delta: float, rounds: int, seed: int, factor: float
 ) -> Any:
-    run, tree = (
-        exposing(make, problem, rounds, seed, tuning(problem, ridge, delta)),
-        oracle.nodes(problem, rounds),
-    )
+    run = exposing(make, problem, rounds, seed, tuning(problem, ridge, delta))
+    tree = oracle.nodes(problem, rounds)
     beta = bounds.evaluate(bounds.BETA, run.spec, np.arange(rounds))[:, None]
     reward, width, cost, cost_width = oracle.predictions(tree, run)
     inside = (abs(reward - tree.means) <= beta * width + 1e-14) & (
         abs(cost - tree.costs) <= beta * cost_width + 1e-14
     )
-    every, paths, covered = (
-        np.arange(rounds)[:, None],
-        tree.paths(run.actions),
-        inside.all(axis=1, keepdims=True),
-    )
+    every = np.arange(rounds)[:, None]
+    paths = tree.paths(run.actions)
+    covered = inside.all(axis=1, keepdims=True)
     losses = np.column_stack([np.diff(run.regret, prepend=0), tree.costs[every, paths] - problem.thresholds])
     allowed = factor * beta * np.column_stack([width[every, paths[:, -1:]], cost_width[every, paths]])
     table = {"round": every[:, 0] + 1, "leaf": run.actions, "regret": losses[:, 0], "2 beta w": allowed[:, 0]}

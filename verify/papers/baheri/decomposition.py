@@ -16,14 +16,10 @@ from verify.papers.baheri.instances import SEEDS
 def hierarchies(draw: st.DrawFn, *ways: str) -> dict[str, Any]:
     """An MDP, and the arguments that restrict its actions, build options from them, or merge its states."""
     way, states, actions = draw(st.sampled_from(ways)), draw(st.integers(1, 5)), draw(st.integers(1, 4))
-    discount, grain = (
-        draw(st.sampled_from([0.5, 0.0, 0.9, 0.2, 0.99])),
-        draw(st.sampled_from([1, 2, 10, 100])),
-    )
-    fewer, rng = (
-        draw(st.integers(1, states if way == "aggregate" else actions)),
-        np.random.default_rng(draw(SEEDS)),
-    )
+    discount = draw(st.sampled_from([0.5, 0.0, 0.9, 0.2, 0.99]))
+    grain = draw(st.sampled_from([1, 2, 10, 100]))
+    fewer = draw(st.integers(1, states if way == "aggregate" else actions))
+    rng = np.random.default_rng(draw(SEEDS))
     chances = rng.dirichlet(np.full(states, 0.5), (states, actions))
     mdp = {
         "rewards": rng.integers(0, grain + 1, (states, actions)) / grain,
@@ -82,9 +78,8 @@ claim = partial(
     paper=PAPER,
     source="Theorem 3",
     reading="The paper does not define the hierarchy. We take maps x(s) and g(a) onto its states and "
-    "actions, "
-    "and eps as the largest |Q*(s, a) - Q^H(x(s), g(a))| over all s and a. It may keep a subset of the "
-    "actions, build options of fixed length, or average rewards and transitions over blocks of states.",
+    "actions, and eps as the largest |Q*(s, a) - Q^H(x(s), g(a))| over all s and a. It may keep a subset of "
+    "the actions, build options of fixed length, or average rewards and transitions over blocks of states.",
 )
 RESTRICTED, MERGED = {"hierarchy": hierarchies("restrict")}, {"hierarchy": hierarchies("aggregate")}
 _UPPER, _LOWER = r"V^*(s) - V^H(x) \le \frac{\epsilon}{1 - \gamma}", r"0 \le V^*(s) - V^H(x)"

@@ -40,8 +40,8 @@ def play(make: str, problem: Any, settings: dict[str, float], rounds: int, seed:
     control={"scale": 0.99},
     formula=r"\hat\theta_t^\top\phi \pm \beta_t \|\phi\|_{V_t^{-1}}",
     reading="Each node of the tree has known features phi. The reward and each level's cost have a "
-    "regression "
-    "of their own, over earlier rounds only. The radius takes a union bound over all H + 1 of them.",
+    "regression of their own, over earlier rounds only. The radius takes a union bound over all H + 1 of "
+    "them.",
 )
 def ridge(problem: Any, settings: Any, rounds: int, seed: int, make: str, scale: float = 1) -> Any:
     """The learner's reward and cost bounds equal a batch ridge solve of its history, with beta from sympy."""
@@ -206,6 +206,7 @@ def linucb(problem: Any, settings: Any, rounds: int, seed: int, scale: float = 1
     offered = sets[every % len(sets)]
     estimate, width = oracle.predict(offered[every, run.actions], run.feedback, run.spec.ridge, offered)
     upper, lower = (estimate + sign * scale * run.spec.alpha * width for sign in (1, -1))
-    return close([run.upper_bounds, run.lower_bounds], [upper, lower]), close(
-        upper[every, run.actions], upper.max(1)
-    )
+    return [
+        close([run.upper_bounds, run.lower_bounds], [upper, lower]),
+        close(upper[every, run.actions], upper.max(1)),
+    ]

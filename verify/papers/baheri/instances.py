@@ -38,11 +38,9 @@ def tuning(problem: Any, ridge: float, delta: float) -> dict[str, float]:
 def two_paths(draw: st.DrawFn, costly: bool, max_levels: int = 3) -> hcb.Hierarchical:
     """A safe path along e_1, and a longer one along e_2. If `costly`, one of its levels is infeasible."""
     levels, noise = draw(st.integers(1, max_levels)), draw(NOISES)
-    first, length, threshold = (
-        draw(st.sampled_from([0.0, 1.0, 0.6, 0.8])),
-        draw(tenths(4, 10)),
-        draw(tenths(0, 5)),
-    )
+    first = draw(st.sampled_from([0.0, 1.0, 0.6, 0.8]))
+    length = draw(tenths(4, 10))
+    threshold = draw(tenths(0, 5))
     theta = [first, round(math.sqrt(1 - first**2), 9)]
     cost_thetas = np.zeros((levels, 2))
     cost_thetas[draw(st.integers(0, levels - 1)), 1] = costly

@@ -91,8 +91,7 @@ def pinsker(weights: list[tuple[float, float]], share: float = 0.5) -> Any:
     control={"scale": 0.5},
     formula=r"KL(P_i, P_j) \le \frac{T}{2\sigma^2}\sum_{h=1}^H \|\theta_h^{(i)} - \theta_h^{(j)}\|^2",
     reading="Each level's reward is seen separately, with independent Gaussian noise. The divergence is "
-    "found "
-    "by quadrature of the log-likelihood ratio.",
+    "found by quadrature of the log-likelihood ratio.",
 )
 def kl(contexts: Any, levels: int, noise: float, seed: int, scale: float = 1) -> Any:
     """Two instances' divergence is at most T / (2 sigma^2) times their summed squared distances."""

@@ -38,11 +38,9 @@ def nodes(problem: hcb.Hierarchical, rounds: int) -> Nodes:
     several = np.ndim(problem.features[0]) == 2
     trees = [problem.tree(t) for t in range(len(problem.features) if several else 1)]
     shape = len(trees), max(len(tree.parents) for tree in trees)
-    features, parents, levels = (
-        np.zeros((*shape, len(problem.theta))),
-        np.full(shape, -1),
-        np.zeros(shape, int),
-    )
+    features = np.zeros((*shape, len(problem.theta)))
+    parents = np.full(shape, -1)
+    levels = np.zeros(shape, int)
     for i, tree in enumerate(trees):
         for node, parent in enumerate(tree.parents):
             features[i, node], parents[i, node] = tree.features[node], parent

@@ -61,9 +61,10 @@ def potential(features: Any, ridge: float) -> Any:
 def potential_repaired(features: Any, ridge: float, factor: float = 2) -> Any:
     """With min(1, w^2) the lemma holds, since log(1 + w^2) sums to the log-determinant exactly."""
     squares, volume = squared_widths(features, ridge), log_determinant(features, ridge)
-    return verify.at_most(np.minimum(1, squares).sum(), factor * volume), verify.equal(
-        np.log1p(squares).sum(), volume
-    )
+    return [
+        verify.at_most(np.minimum(1, squares).sum(), factor * volume),
+        verify.equal(np.log1p(squares).sum(), volume),
+    ]
 
 
 @lemma(

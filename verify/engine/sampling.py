@@ -1,7 +1,7 @@
 """One instance of a statistical claim: draw from it, and confirm a violation on fresh random numbers."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,8 +18,9 @@ _HOPELESS = math.log(1e4)  # Evidence that the mean is below the bound, at which
 class Sampler:
     """Both kinds become: values in [0, 1], whose mean the claim holds to be at most `bound`."""
 
-    def __init__(self, trial: Trial, instance: Instance) -> None:
-        self.trial, self.instance = trial, instance
+    def __init__(self, trial: Trial, instance: Instance, *, keep_details: bool) -> None:
+        """Only a witness needs a draw's details, and they may hold a whole run."""
+        self.trial, self.instance, self.keep_details = trial, instance, keep_details
         self.counts_failures = trial.claim.kind == "with_probability"
         self.values: list[float] = []
         self.failures = 0
@@ -47,7 +48,8 @@ class Sampler:
                 fails = found.fails
             self.failures += fails
             if found.size and (rank := 3.0 if fails else found.closeness) > self.nearest:
-                self.closest, self.nearest = found, rank
+                self.closest = found if self.keep_details else replace(found, details=None)
+                self.nearest = rank
         return np.array(self.values[len(self.values) - count :])
 
     @property
@@ -102,7 +104,7 @@ def confirm(
 
     A true claim loses with probability alpha at most, whenever the betting stops.
     """
-    sampler, rng = Sampler(trial, instance), np.random.default_rng(seed)
+    sampler, rng = Sampler(trial, instance, keep_details=True), np.random.default_rng(seed)
     against, in_favour, wealth = np.zeros(1), np.zeros(1), 0.0
     while (seen := len(sampler.values)) < limit + overtime:
         if seen >= limit and np.mean(sampler.values) <= sampler.bound:

@@ -66,7 +66,7 @@ def _enter(trial: Trial, samples: int, alpha: float) -> tuple[list[Sampler], dic
     vacuous: list[Sampler] = []
     for instance in trial.candidates(field, lambda: [leader.instance for leader in leaders]):
         try:
-            sampler = Sampler(trial, instance)
+            sampler = Sampler(trial, instance, keep_details=False)
             sampler.draw(rng, 1)
             if sampler.bound >= 1 or (sampler.low == sampler.high and sampler.bound >= 0):
                 tally["vacuous"] += 1

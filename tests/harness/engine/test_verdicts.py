@@ -1,6 +1,7 @@
 """What each kind of claim concludes, in the cases where a wrong verdict would be easy."""
 
 import math
+import weakref
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 import verify
 from verify.engine.growth import median_interval
+from verify.engine.statistical import FINALISTS
 
 UNIT, SMALL = {"x": st.floats(0, 1)}, verify.Budget(instances=20, samples=400)
 T, d = sp.symbols("T d", positive=True)
@@ -146,3 +148,20 @@ def test_growth_never_refutes(judge, power, side, verdict):
 def test_the_interval_for_a_median_follows_the_binomial_tail():
     # Twice the tail must be 0.001 at most: 2 / 2^10 is not, 2 / 2^11 is, and 2 * 17 / 2^16 is.
     assert [median_interval(list(range(size))) for size in (10, 11, 16)] == [None, (0, 10), (1, 14)]
+
+
+def test_the_search_does_not_hold_the_details_of_every_instance():
+    """Details may hold a whole run. Each finalist keeps one set, and a draw or two are in hand."""
+    held, most = weakref.WeakSet(), []
+
+    @verify.with_probability(
+        "c", {"x": st.floats(0, 1)}, failure=0.1, budget=verify.Budget(instances=100, samples=200)
+    )
+    def claim(rng, x):
+        held.add(details := lambda: {"x": x})
+        most.append(len(held))
+        return verify.at_most(x * rng.random(), 1, details=details)
+
+    (result,) = verify.audit(claim)
+    assert (result.verdict, result.evidence["instances"]) == ("supported", 100)
+    assert max(most) <= FINALISTS + 2

@@ -17,7 +17,7 @@ from .mutants import ROOT, sample
 
 MUTANTS = sample(per_file=7)
 EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text())
-SHARED = ["tests/subject/test_simulation.py", "tests/subject/test_files.py", "tests/subject/test_inputs.py"]
+SHARED = [f"tests/subject/test_{name}.py" for name in ("simulation", "files", "inputs", "limits")]
 CLAIMS = {
     "bandit": ["cmab.ucb*", "cmab.cucb*", "standard.*ucb1*"],
     "combinatorial": ["cmab.pmc*", "cmab.trigger*"],

@@ -118,11 +118,35 @@ def test_two_level_samples_among_the_admissible_children_of_the_best_parent():
     assert stats.binomtest(leaves.count(3), len(leaves), chance).pvalue > 1e-6
 
 
+@pytest.mark.parametrize(("threshold", "played"), [(1, {2, 3}), (0, {2, 3}), (-0.5, {3})])
+def test_two_level_samples_just_when_its_path_is_admissible(threshold, played):
+    """Node 1 has no features, so its cost bound is exactly 0. Node 0 is known to cost too much."""
+    learner = build("hc-ucb-two-level", thresholds=[threshold, 1])
+    learner.update(hcb.Tree([[1, 0, 0], [0, 0, 0]], [-1, 0]), 1, [0, 9, 0])
+    tree = hcb.Tree([[1, 0, 0], [0, 0, 0], [0, 0.9, 0], [0, 0, 1], [1, 1, 1]], [-1, -1, 1, 1, 0])
+    assert {learner.select(tree) for _ in range(100)} == played
+
+
+@pytest.mark.parametrize(
+    ("theta", "bound"), [([0, 0], 1), ([0.3, 0.4], 1), ([0.6, 0.8], 1), ([1, 0.1], 2), ([-3, 4], 5)]
+)
+def test_the_default_spec_rounds_the_largest_norm_up(theta, bound):
+    small, features = [0.1, 0], [[0, 0]]
+    for problem in (
+        hcb.Linear(theta, 0.3, features),
+        hcb.Hierarchical([-1], features, theta, [small], [1], 0.3),
+        hcb.Hierarchical([-1], features, small, [theta], [1], 0.3),
+        hcb.Scalable(features, theta, small, 1, 0.3),
+        hcb.Scalable(features, small, theta, 1, 0.3),
+    ):
+        spec = hcb.simulate("random", problem, 4, 0).spec
+        assert (spec.norm_bound, spec.ridge, spec.noise, spec.delta) == (bound, 1, 0.3, 0.25)
+        assert getattr(spec, "alpha", 1) == 1
+
+
 def test_the_scalable_rule():
-    rng = np.random.default_rng(0)
-    learner = build("hc-ucb-scalable", thresholds=[0.5])
-    reward = Batch()
-    cost = Batch()
+    rng, learner = np.random.default_rng(0), build("hc-ucb-scalable", thresholds=[0.5])
+    reward, cost = Batch(), Batch()
     scales = set()
     for t in range(100):
         features = rng.normal(size=(2, DIM))

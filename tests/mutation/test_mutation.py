@@ -15,7 +15,7 @@ import pytest
 
 from .mutants import ROOT, sample
 
-MUTANTS = sample(per_file=7)
+MUTANTS = sample(per_file=12)
 EQUIVALENT = tomllib.loads(Path(__file__).with_name("equivalent.toml").read_text())
 SHARED = [f"tests/subject/test_{name}.py" for name in ("simulation", "files", "inputs", "limits")]
 CLAIMS = {
@@ -69,7 +69,7 @@ def test_the_true_source_passes(passes, path):
 
 @pytest.mark.parametrize(
     "mutant",
-    [pytest.param(m, id=m.name, marks=[pytest.mark.slow] * bool(i % 80)) for i, m in enumerate(MUTANTS)],
+    [pytest.param(m, id=m.name, marks=[pytest.mark.slow] * bool(i % 130)) for i, m in enumerate(MUTANTS)],
 )
 def test_a_mutant_fails(passes, mutant):
     if mutant.name in EQUIVALENT:

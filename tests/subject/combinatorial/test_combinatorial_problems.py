@@ -197,6 +197,14 @@ def test_bad_input_is_named(kind, change, message):
 
 
 @pytest.mark.parametrize("kind", GOOD)
+@pytest.mark.parametrize(("value", "message"), [(1.01, "at most 1$"), (-0.01, "at least 0$")])
+def test_probabilities_lie_in_the_unit_interval(kind, value, message):
+    probabilities = np.full(np.shape(GOOD[kind]["probabilities"]), value)
+    with pytest.raises(hcb.InputError, match=message):
+        hcb.make_problem({"kind": kind, **GOOD[kind], "probabilities": probabilities})
+
+
+@pytest.mark.parametrize("kind", GOOD)
 @pytest.mark.parametrize("action", [[0, 0], [3], [-1], [0.5], 1, [[0]]])
 def test_a_bad_action_has_no_value_and_ends_a_run(kind, action):
     problem = hcb.make_problem({"kind": kind, **GOOD[kind], "k": 2})

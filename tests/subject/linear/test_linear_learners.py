@@ -144,6 +144,22 @@ def test_the_default_spec_rounds_the_largest_norm_up(theta, bound):
         assert getattr(spec, "alpha", 1) == 1
 
 
+@pytest.mark.parametrize(
+    ("features", "value"),
+    [([[1], [3]], 1.5), ([[[1], [3]], [[3], [-4]]], 1.5), ([[[1], [3]], [[2], [1]]], None)],
+)
+def test_there_is_an_optimal_value_if_every_round_has_the_same(features, value):
+    assert hcb.Linear([0.5], 0, features).optimal_value == value
+    assert hcb.Hierarchical([-1, -1], features, [0.5], [[0]], [1], 0).optimal_value == value
+
+
+def test_optimal_values_with_fresh_and_with_scaled_arms():
+    assert hcb.Linear([0.5], 0, arms=2).optimal_value is None
+    # The second arm costs 2, so it is played at scale 1/4, for 3/4. The first is free, and pays 1/2.
+    assert hcb.Scalable([[0.5, 0], [3, 2]], [1, 0], [0, 1], 0.5, 0).optimal_value == 0.75
+    assert hcb.Scalable([[1]], [-1], [0], 0.5, 0).optimal_value == 0
+
+
 def test_the_scalable_rule():
     rng, learner = np.random.default_rng(0), build("hc-ucb-scalable", thresholds=[0.5])
     reward, cost = Batch(), Batch()

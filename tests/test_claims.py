@@ -81,7 +81,7 @@ def test_with_a_warm_cache_an_edit_to_the_radius_fails_the_gate(tmp_path):
         ).returncode
 
     assert gate_code() == 0
-    path = tmp_path / "hcb/algorithms/confidence.py"
+    path = tmp_path / "hcb/algorithms/parts/confidence.py"
     assert path.read_text().count("(levels + 1) /") == 1
     path.write_text(path.read_text().replace("(levels + 1) /", "levels /"))
     assert gate_code() == 1

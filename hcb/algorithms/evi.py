@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.estimates import Transitions
-from hcb.algorithms.planning import Ahead, plan_with, union_log
+from hcb.algorithms.parts.estimates import Transitions
+from hcb.algorithms.parts.planning import Ahead, plan_with, union_log
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats
 from hcb.protocol.online import Online

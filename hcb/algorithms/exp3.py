@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.one_arm import one_arm_interface
+from hcb.algorithms.parts.one_arm import one_arm_interface
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats, Ints, fill_softmax
 from hcb.maths.stream import Stream, categorical, new_stream

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.confidence import Confidence, new_confidence
 from hcb.algorithms.linucb import fill_intervals
+from hcb.algorithms.parts.confidence import Confidence, new_confidence
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats, argmax
 from hcb.maths.ridge import observe

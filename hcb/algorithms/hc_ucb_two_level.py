@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.confidence import Confidence, tree_learner
+from hcb.algorithms.parts.confidence import Confidence, tree_learner
 from hcb.errors import InputError
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.one_arm import index_policy
+from hcb.algorithms.parts.one_arm import index_policy
 from hcb.jit.compiler import jit
 from hcb.protocol.online import Online
 from hcb.protocol.spec import Spec

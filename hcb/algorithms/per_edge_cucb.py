@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.estimates import Vectors, new_vectors, observe_vectors
+from hcb.algorithms.parts.estimates import Vectors, new_vectors, observe_vectors
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats, Ints, total
 from hcb.maths.sets import Greedy, greedy, new_greedy

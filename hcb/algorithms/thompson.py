@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.estimates import Tally
-from hcb.algorithms.one_arm import randomised_policy
+from hcb.algorithms.parts.estimates import Tally
+from hcb.algorithms.parts.one_arm import randomised_policy
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats, argmax
 from hcb.maths.stream import Stream, beta

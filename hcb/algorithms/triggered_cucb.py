@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from hcb.algorithms.cucb import fill_indices
-from hcb.algorithms.estimates import Tally, new_tally
+from hcb.algorithms.parts.estimates import Tally, new_tally
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats, Ints, take_top
 from hcb.maths.sets import UNSEEN, Greedy, greedy, new_greedy

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hcb.algorithms.cucb import cucb
-from hcb.algorithms.one_arm import one_arm
+from hcb.algorithms.parts.one_arm import one_arm
 from hcb.protocol.online import Online
 from hcb.protocol.spec import Spec
 

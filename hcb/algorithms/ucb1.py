@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from hcb.algorithms.cucb import top_indices
-from hcb.algorithms.one_arm import one_arm
+from hcb.algorithms.parts.one_arm import one_arm
 from hcb.protocol.inputs import real
 from hcb.protocol.online import Online
 from hcb.protocol.spec import Spec

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.estimates import Transitions, new_transitions
-from hcb.algorithms.planning import known_rewards, union_log
+from hcb.algorithms.parts.estimates import Transitions, new_transitions
+from hcb.algorithms.parts.planning import known_rewards, union_log
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats, Ints, argmax
 from hcb.problems.episodic_environment import episodic_interface

@@ -52,7 +52,7 @@ def test_an_edit_in_another_file_takes_effect_under_a_warm_cache(start, tmp_path
     assert printed(start(RADIUS)) == "3.0"
     assert entries(tmp_path) == warm
 
-    source = tmp_path / "hcb" / "algorithms" / "confidence.py"
+    source = tmp_path / "hcb" / "algorithms" / "parts" / "confidence.py"
     source.write_text(source.read_text().replace("* self.norm_bound", "* self.norm_bound / 2"))
     assert printed(start(RADIUS)) == "1.5"
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import hcb
-from hcb.algorithms.planning import known_rewards
+from hcb.algorithms.parts.planning import known_rewards
 
 
 def edges(count):

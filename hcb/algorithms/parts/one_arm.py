@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.estimates import Tally, new_tally
+from hcb.algorithms.parts.estimates import Tally, new_tally
 from hcb.errors import InputError
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats, Ints

@@ -9,7 +9,7 @@ from verify.claims.comparison import Numeric
 from verify.claims.results import Witness
 from verify.conformance.reports import Report
 from verify.errors import UsageError
-from verify.search.drawing import Instance
+from verify.search.instances.drawing import Instance
 from verify.search.shrinking import shrink
 from verify.search.trial import Outcome, Trial
 

@@ -14,7 +14,7 @@ from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_
 from verify.claims.comparison import Numeric
 from verify.claims.results import Witness
 from verify.errors import UsageError
-from verify.search.drawing import Instance
+from verify.search.instances.drawing import Instance
 from verify.search.trial import Outcome, Trial
 from verify.statistics.confirming import Confirmer
 from verify.statistics.halving import Search

@@ -11,8 +11,8 @@ from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_
 from verify.claims.results import Witness
 from verify.search.trial import Outcome, Trial
 from verify.statistics.exponents import CONFIDENCE, Limit, check_sizes, median_interval
+from verify.statistics.repeats import ADVICE, habits
 from verify.statistics.sampling import position
-from verify.statistics.seeding import ADVICE, habits
 
 # The default budget stops at ENOUGH draws if they all lie on one side of the limit. The intervals at the
 # two sizes hold the median together with probability CONFIDENCE.

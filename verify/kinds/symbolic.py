@@ -17,7 +17,7 @@ from verify.claims.results import Witness
 from verify.execution.watchdog import within
 from verify.proving import algebra
 from verify.proving.proof import Proof, joined, remark
-from verify.search.drawing import Instance
+from verify.search.instances.drawing import Instance
 from verify.search.trial import PATIENCE, Outcome, Trial, comparisons_in
 
 T = TypeVar("T")

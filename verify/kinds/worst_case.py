@@ -16,12 +16,12 @@ from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_
 from verify.claims.comparison import Numeric
 from verify.claims.results import Witness
 from verify.errors import UsageError
-from verify.search.drawing import Instance
+from verify.search.instances.drawing import Instance
 from verify.search.optimiser import maximise
 from verify.search.trial import Outcome, Trial, too_few
 from verify.statistics.exponents import CONFIDENCE, Limit, check_sizes
+from verify.statistics.repeats import ADVICE, habits
 from verify.statistics.sampling import position
-from verify.statistics.seeding import ADVICE, habits
 
 LEADERS = 8  # The instances that are drawn from afresh, since the search's best is partly lucky.
 REPEATS = 4  # Draws behind each of the search's means, from the same random numbers on every instance.

@@ -11,9 +11,9 @@ from numpy.linalg import LinAlgError
 
 from verify.claims.assumptions import Discard, Undecided, assume
 from verify.claims.comparison import Numeric
-from verify.search.drawing import Instance
+from verify.search.instances.drawing import Instance
 from verify.search.optimiser import LEADERS, maximise
-from verify.search.rounding import Recheck
+from verify.search.rounding.recheck import Recheck
 from verify.search.trial import Trial
 
 _POINTS, _BLIND = 2_000, 8  # How many sides, and how many instances that showed nothing, are kept.

@@ -15,9 +15,9 @@ from typing import Any
 import numpy as np
 
 from hcb.maths.arrays import Floats
-from verify.search.choices import Script
-from verify.search.drawing import Instance
-from verify.search.mutation import longest, neighbour
+from verify.search.instances.choices import Script
+from verify.search.instances.drawing import Instance
+from verify.search.instances.mutation import longest, neighbour
 from verify.search.trial import Trial
 from verify.search.vector import Vector, opened, sizes
 

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from verify.claims import encoding
-from verify.search import drawing
-from verify.search.choices import Choice
-from verify.search.drawing import Instance
-from verify.search.ranges import shown
+from verify.search.instances import drawing
+from verify.search.instances.choices import Choice
+from verify.search.instances.drawing import Instance
+from verify.search.instances.ranges import shown
 from verify.search.trial import Trial
 
 Fails = Callable[[Instance], bool | None]  # None if it cannot be told, as outside the assumptions.

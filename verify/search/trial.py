@@ -21,14 +21,14 @@ from verify.claims.results import Origin, Statistics, Verdict, Witness
 from verify.errors import UsageError
 from verify.execution.watchdog import within
 from verify.proving.algebra import to_numbers
-from verify.search import drawing
-from verify.search.choices import Script
-from verify.search.copies import MUTABLE, copied, has_state, is_frozen
-from verify.search.drawing import Instance
-from verify.search.mutation import neighbour
-from verify.search.ranges import Ranges
-from verify.search.recall import DRAWN_WITH, recall
-from verify.search.recall import Stale as Stale
+from verify.search.instances import drawing
+from verify.search.instances.choices import Script
+from verify.search.instances.copies import MUTABLE, copied, has_state, is_frozen
+from verify.search.instances.drawing import Instance
+from verify.search.instances.mutation import neighbour
+from verify.search.instances.ranges import Ranges
+from verify.search.instances.recall import DRAWN_WITH, recall
+from verify.search.instances.recall import Stale as Stale
 
 Profile = Literal["quick", "deep"]
 PATIENCE = {"quick": 60, "deep": 900}  # Seconds for one call of a claim's function.

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from hcb.maths.arrays import Floats
-from verify.search.choices import Choice, simplest
-from verify.search.drawing import Instance
+from verify.search.instances.choices import Choice, simplest
+from verify.search.instances.drawing import Instance
 from verify.search.trial import Trial
 
 _FARTHEST = 1e12  # How far an unbounded number may be moved, unless it starts further out.

@@ -9,7 +9,7 @@ from typing import Any
 
 from verify.claims.assumptions import Discard, Undecided
 from verify.claims.results import Witness
-from verify.search.drawing import Instance
+from verify.search.instances.drawing import Instance
 from verify.search.shrinking import shrink
 from verify.search.sweep import boundaries
 from verify.search.trial import Outcome, Trial

@@ -11,11 +11,11 @@ import numpy as np
 
 from verify.claims.assumptions import Discard, Undecided
 from verify.claims.comparison import Numeric
-from verify.search.drawing import Instance
-from verify.search.rounding import Recheck, is_rounding
+from verify.search.instances.drawing import Instance
+from verify.search.rounding.recheck import Recheck, is_rounding
 from verify.search.trial import Trial
+from verify.statistics.repeats import ADVICE, habits, reseeded
 from verify.statistics.sampling import Sampler
-from verify.statistics.seeding import ADVICE, habits, reseeded
 
 Failure = tuple[Numeric, Callable[[], np.random.Generator]]  # A failing draw, and what draws it again.
 RECHECKS = 5  # Failing draws that are computed again. A control's are no finding, so one will do.

@@ -16,7 +16,7 @@ from hcb.maths.arrays import Floats
 from verify.claims.assumptions import Discard, Undecided
 from verify.claims.comparison import Numeric
 from verify.claims.results import Statistics
-from verify.search.drawing import Instance
+from verify.search.instances.drawing import Instance
 from verify.search.trial import Trial
 from verify.search.vector import Vector
 from verify.statistics import betting, doubts

@@ -12,8 +12,8 @@ import numpy as np
 from verify.claims.assumptions import Discard
 from verify.claims.comparison import Numeric
 from verify.claims.results import Statistics
-from verify.search.drawing import Instance
-from verify.search.rounding import is_rounding
+from verify.search.instances.drawing import Instance
+from verify.search.rounding.recheck import is_rounding
 from verify.search.trial import Trial
 from verify.statistics import betting
 from verify.statistics.means import Bet

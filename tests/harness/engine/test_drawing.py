@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import arrays
 
 import verify
 from verify.claims import encoding
-from verify.search.drawing import draw
+from verify.search.instances.drawing import draw
 
 UNIT = st.floats(0, 1)
 

@@ -5,7 +5,7 @@ from random import Random
 import numpy as np
 
 import verify
-from verify.search.drawing import draw
+from verify.search.instances.drawing import draw
 
 
 def test_episodic_mdps_cover_every_form_within_their_sizes():

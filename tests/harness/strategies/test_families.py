@@ -10,8 +10,8 @@ import verify
 from verify import strategies as ours
 from verify.claims import encoding
 from verify.claims.results import Origin
-from verify.search.domain import contains
-from verify.search.drawing import draw
+from verify.search.instances.drawing import draw
+from verify.search.instances.membership import contains
 from verify.search.trial import Conditions, Trial
 from verify.search.vector import Vector
 

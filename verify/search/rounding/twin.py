@@ -14,8 +14,8 @@ import numpy as np
 
 import hcb
 from verify.claims.comparison import at_least, at_most, equal
-from verify.search.precise.library import Float, Library, comparing, home_of, raised
-from verify.search.precise.numbers import LARGEST_ARRAY, Unsupported, Whole, run
+from verify.search.rounding.library import Float, Library, comparing, home_of, raised
+from verify.search.rounding.numbers import LARGEST_ARRAY, Unsupported, Whole, run
 
 _LONGEST_LOOP = 5_000
 _FLOAT_TYPES = (float, np.float64, np.float32, np.float16, np.longdouble)

@@ -26,8 +26,8 @@ from hypothesis.strategies import DataObject, SearchStrategy
 
 from verify.claims.assumptions import Discard
 from verify.claims.claim import Given
-from verify.search.choices import NO_END, Choice, Dice, Place, Role, Script, as_choice, simplest
-from verify.search.drawers import DRAWERS, by_hypothesis, unwrap
+from verify.search.instances.choices import NO_END, Choice, Dice, Place, Role, Script, as_choice, simplest
+from verify.search.instances.drawers import DRAWERS, by_hypothesis, unwrap
 
 _MOST_CHOICES, _DEEPEST = 200_000, 100  # An instance that needs more is dropped.
 _UNUSED, _VALUE = Random(0), itemgetter(0)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from verify.search.precise.numbers import (
+from verify.search.rounding.numbers import (
     LARGEST_EXPONENT,
     Real,
     Whole,

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from verify.claims.comparison import Comparison
-from verify.search.precise.functions import precise_version
-from verify.search.precise.numbers import (
+from verify.search.rounding.functions import precise_version
+from verify.search.rounding.numbers import (
     Real,
     Whole,
     lifted,

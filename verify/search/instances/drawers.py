@@ -12,11 +12,11 @@ from hypothesis.extra.numpy import ArrayStrategy
 from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal import collections, core, flatmapped, lazy, misc, numbers, strategies
 
-from verify.search.choices import Place, as_choice
+from verify.search.instances.choices import Place, as_choice
 from verify.strategies.family import Family
 
 if TYPE_CHECKING:
-    from verify.search.drawing import Drawing
+    from verify.search.instances.drawing import Drawing
 
 _LARGEST_ARRAY = 512  # Past this many cells, Hypothesis fills most of them with one value.
 unwrap: Callable[[Any], Any] = lazy.unwrap_strategies

@@ -18,10 +18,10 @@ import numpy as np
 from verify.claims import encoding
 from verify.claims.assumptions import Discard, Undecided
 from verify.claims.comparison import Numeric
-from verify.search.drawing import Instance
-from verify.search.precise.library import home_of
-from verify.search.precise.numbers import Unsupported, run
-from verify.search.precise.twin import Twin
+from verify.search.instances.drawing import Instance
+from verify.search.rounding.library import home_of
+from verify.search.rounding.numbers import Unsupported, run
+from verify.search.rounding.twin import Twin
 from verify.search.trial import Trial
 from verify.search.vector import opened
 

@@ -12,8 +12,8 @@ from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal import numbers, strategies
 
 import hcb
-from verify.search.drawers import unwrap
-from verify.search.drawing import tables_in_cache
+from verify.search.instances.drawers import unwrap
+from verify.search.instances.drawing import tables_in_cache
 
 _NUMBERS, _COLLECTIONS = {int, float}, (list, tuple, str, bytes, set, frozenset, dict)
 _LISTED = 8  # Up to this many options or fields are named.

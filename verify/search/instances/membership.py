@@ -18,9 +18,9 @@ from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal import collections, misc, numbers, strategies, strings
 
 from verify.claims import encoding
-from verify.search.choices import Dice, Place, Role
-from verify.search.drawers import unwrap
-from verify.search.drawing import Drawing, Instance, draw
+from verify.search.instances.choices import Dice, Place, Role
+from verify.search.instances.drawers import unwrap
+from verify.search.instances.drawing import Drawing, Instance, draw
 from verify.strategies.family import Family
 
 ATTEMPTS = 1_500  # Draws in a search for the choices that give a value.

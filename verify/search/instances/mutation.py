@@ -3,8 +3,8 @@
 from random import Random
 from typing import Any
 
-from verify.search.choices import NO_END, Choice, Script
-from verify.search.drawing import Instance
+from verify.search.instances.choices import NO_END, Choice, Script
+from verify.search.instances.drawing import Instance
 
 
 def neighbour(instance: Instance, random: Random) -> Script:

@@ -21,7 +21,7 @@ import numpy as np
 from hcb import simulation
 from hcb.protocol.seeding import split
 from verify.claims.assumptions import Discard
-from verify.search.drawing import Instance
+from verify.search.instances.drawing import Instance
 from verify.search.trial import Trial
 from verify.statistics.sampling import position
 

@@ -10,8 +10,8 @@ from verify.claims import encoding
 from verify.claims.claim import Given
 from verify.claims.results import Witness
 from verify.errors import UsageError
-from verify.search.domain import contains, find
-from verify.search.drawing import Drawing, Instance, tables_in_cache
+from verify.search.instances.drawing import Drawing, Instance, tables_in_cache
+from verify.search.instances.membership import contains, find
 
 DRAWN_WITH = f"hypothesis {hypothesis.__version__}, numpy {np.__version__}"
 

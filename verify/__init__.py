@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from verify import strategies as strategies
     from verify.asymptotics.statement import big_o as big_o
+    from verify.audits.audit import Audit as Audit
     from verify.audits.replay import replay as replay
     from verify.audits.runner import audit as audit
     from verify.audits.selection import find_claims as find_claims
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
     from verify.claims.comparison import at_most as at_most
     from verify.claims.comparison import equal as equal
     from verify.claims.plot import Plot as Plot
-    from verify.claims.results import Audit as Audit
     from verify.claims.results import Result as Result
     from verify.conformance.check import check as check
     from verify.errors import UsageError as UsageError
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "asymptotics.statement": ["big_o"],
+    "audits.audit": ["Audit"],
     "audits.replay": ["replay"],
     "audits.runner": ["audit"],
     "audits.selection": ["find_claims"],
@@ -45,7 +46,7 @@ _EXPORTS = {
     "claims.claim": ["Budget", "Claim"],
     "claims.comparison": ["Comparison", "at_least", "at_most", "equal"],
     "claims.plot": ["Plot"],
-    "claims.results": ["Audit", "Result"],
+    "claims.results": ["Result"],
     "conformance.check": ["check"],
     "errors": ["UsageError"],
     "kinds.always": ["always"],

@@ -6,8 +6,9 @@ import pytest
 
 import verify
 from verify.audits.selection import built_in
+from verify.claims.results import Outcome
 from verify.kinds import always
-from verify.search.trial import Conditions, Outcome, Trial
+from verify.search.trial import Conditions, Trial
 from verify.statistics.confirming import Confirmer
 from verify.store import saved
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from verify.audits.audit import Audit
 from verify.audits.tasks import Task
-from verify.claims.results import Audit
 from verify.errors import UsageError
 from verify.store import saved
 

@@ -19,10 +19,10 @@ from verify.claims import encoding
 from verify.claims.assumptions import Discard, Undecided
 from verify.claims.claim import Claim
 from verify.claims.plot import rounded, summarise
-from verify.claims.results import Origin, Result, Witness
+from verify.claims.results import Origin, Outcome, Result, Witness
 from verify.execution.isolation import isolated
 from verify.execution.watchdog import watching, within
-from verify.search.trial import PATIENCE, Conditions, Outcome, Trial
+from verify.search.trial import PATIENCE, Conditions, Trial
 
 MAX_POINTS = 60
 _ENGINE = tuple(f"{path}/" for path in Path(verify.__file__).parent.iterdir() if path.name != "papers")
@@ -94,6 +94,7 @@ def describe(claim: Claim, origin: Origin, conditions: Conditions, outcome: Outc
         evidence=encoding.for_reading(outcome.evidence),
         points=[rounded(point) for point in points],
         witness=outcome.witness,
+        certificate=outcome.certificate if outcome.verdict == "proved" else None,
     )
 
 

@@ -5,14 +5,15 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from verify.claims.results import Audit
+from verify.claims.results import Results
 from verify.errors import UsageError
+from verify.report import write_pages
 from verify.store import saved
 from verify.store.files import require_writable
 
-# How to know our files. A page has a marker or, if it is from the first release, its fixed text.
+# How to know our files. A page has a marker or, among those that users have stored, its fixed text.
 _OURS = {
-    ".json": [rb'\A(?=.*"format":\s*\d)(?=.*"content":\s*"(audit|witness)")'],
+    ".json": [rb'\A(?=.*"format":\s*\d)(?=.*"content":\s*"(audit|witness|proof)")'],
     ".html": [
         rb'<meta name="generator" content="hcb-verify">',
         rb'img-src data:">\s*<link.*<header id="_top">',
@@ -25,9 +26,7 @@ _OURS = {
 }
 
 
-def publish(audit: Audit, folder: Path) -> None:
-    from verify.report import write_pages  # Its libraries are slow to import, and workers never need them.
-
+def publish(audit: Results, folder: Path) -> None:
     require_ours(folder, [result.id for result in audit])
     with saved.sole_writer(folder):
         saved.save(audit, folder)
@@ -36,12 +35,13 @@ def publish(audit: Audit, folder: Path) -> None:
 
 def require_ours(folder: Path, ids: Iterable[str] = ()) -> None:
     """Create `folder`, and find out before a long job if the results of these claims could not go there."""
-    witnesses = (f"witnesses/{id}{ending}" for id in ids for ending in (".json", ".md", "_control.json"))
-    for path in (folder / name for name in (saved.AUDIT, "audit.md", "index.html", *witnesses)):
+    own = (name.format(id) for id in ids for name in (*saved.FILES.values(), "witnesses/{}.md"))
+    for path in (folder / name for name in (saved.AUDIT, "audit.md", "index.html", *own)):
         if os.path.lexists(path) and not _is_ours(path):
             raise UsageError(f"will not write over {path}, which hcb did not write: give another --out")
-    if os.path.lexists(folder / "witnesses") and not (folder / "witnesses").is_dir():
-        raise UsageError(f"cannot write to {folder}: its witnesses is not a folder")
+    for name in ("witnesses", "proofs"):
+        if os.path.lexists(folder / name) and not (folder / name).is_dir():
+            raise UsageError(f"cannot write to {folder}: its {name} is not a folder")
     require_writable(folder)
 
 

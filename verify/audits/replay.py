@@ -1,87 +1,48 @@
-"""`verify.replay`: test a witness against its claim as that is now."""
+"""`verify.replay`. A certificate must replay where sympy and z3 are absent, so this file imports neither."""
 
-import contextlib
 import os
 from pathlib import Path
 from typing import Any
 
-from verify.audits.judge import describe
-from verify.audits.selection import locate
-from verify.claims.assumptions import Discard, Undecided
 from verify.claims.claim import Claim
-from verify.claims.results import Origin, Result, Witness
+from verify.claims.results import Certificate, Result, Witness
 from verify.errors import UsageError
-from verify.execution.isolation import isolated
-from verify.execution.loading import load_learner
-from verify.execution.watchdog import watching
-from verify.search.trial import Conditions, Outcome, Stale, Trial
-from verify.store.saved import load_witness
+from verify.store.saved import load_either
 
 
 def replay(
-    witness: Witness | str | os.PathLike[str], claim: Claim | None = None, *, learner: Any = None
+    witness: Witness | Certificate | str | os.PathLike[str],
+    claim: Claim | None = None,
+    *,
+    learner: Any = None,
 ) -> Result:
-    """Test whether a witness still refutes its claim, as `hcb replay` does. This runs the claim's code.
+    """Test whether a witness still refutes its claim, or check a proof again, as `hcb replay` does.
 
-    witness: A result's `witness` or `control_witness`, or a .json file under an audit's witnesses/.
+    witness: A result's `witness`, `control_witness` or `certificate`, or a .json file under an audit's
+        witnesses/ or proofs/. A witness runs its claim's code, and a certificate runs none.
     claim: The claim to test. By default, it is loaded from where the witness says that it came from.
     learner: The factory that stood in for the claim's algorithm, if it cannot be loaded by name.
 
-    If the witness stands, the result is "refuted", and its `witness` has the numbers computed afresh. If
-    not, it has no witness, and is "inconclusive" or "error" with the reason.
+    If a witness stands, the result is "refuted", and its `witness` has the numbers computed afresh. If a
+    proof checks, it is "proved". Otherwise it is "inconclusive" or "error", with the reason.
 
     >>> import verify
     >>> (result,) = verify.audit("hcb.thm2.step")
     >>> verify.replay(result.witness).verdict
     'refuted'
     """
-    if not isinstance(witness, Witness | str | os.PathLike):
-        raise UsageError(f"expected a witness or its file, not {type(witness).__name__}")
-    witness = witness if isinstance(witness, Witness) else load_witness(Path(witness))
-    origin = witness.origin
-    with contextlib.chdir(_home(origin)), watching():
-        if (claim := claim or locate(witness.claim, origin)) is None:
-            raise UsageError(f"{origin.code} no longer has a claim called {witness.claim}")
-        learner = learner or origin.learner
-        make = load_learner(learner) if isinstance(learner, str) else learner
-        conditions = Conditions(profile=witness.profile, make=make)
-        outcome = _outcome(Trial(claim, origin, conditions, witness.control), witness)
-        return describe(claim, origin, conditions, outcome)
+    stored = load_either(Path(witness)) if isinstance(witness, str | os.PathLike) else witness
+    if isinstance(stored, Certificate):
+        if claim is not None or learner is not None:
+            raise UsageError("a certificate holds its own statement, so it takes no claim or learner")
+        return _replay_certificate(stored)
+    if not isinstance(stored, Witness):
+        raise UsageError(f"expected a witness, a certificate or its file, not {type(stored).__name__}")
+    from verify.audits.witnesses import replay_witness  # It imports sympy.
+
+    return replay_witness(stored, claim, learner)
 
 
-def _outcome(trial: Trial, witness: Witness) -> Outcome:
-    name = f"the control of {witness.claim}" if witness.control else witness.claim
-    try:
-        with isolated(trial.seed("globals")):
-            found = trial.claim.kind.replay(trial, witness)
-    except Stale as stale:
-        found = f"it is stale: {stale}"
-    except Discard:
-        found = "its instance does not meet the claim's assumptions"
-    except Undecided as undecided:
-        found = f"the claim is now inconclusive: {str(undecided).rstrip('.')}"
-    except UsageError:
-        raise
-    except (Exception, SystemExit) as error:
-        return Outcome("error", f"The code of {name} ended in an error. {type(error).__name__}: {error}")
-    if isinstance(found, str):
-        return Outcome("inconclusive", f"The witness no longer refutes {name}: {found}.")
-    if not (trial.claim.kind.refutes or witness.control):
-        return Outcome(
-            "inconclusive", f"The witness still tells against {name}, but cannot refute it.", witness=found
-        )
-    return Outcome("refuted", f"The witness still refutes {name}.", witness=found)
-
-
-def _home(origin: Origin) -> Path:
-    """The folder that the audit ran in or, if the witness has moved away from it, the working folder."""
-    named = [
-        text for text in map(str, (origin.code, origin.learner, *origin.arguments.values())) if _is_file(text)
-    ]
-    files = [text.partition(".py:")[0].removesuffix(".py") + ".py" for text in named]
-    home = Path(origin.folder)
-    return home if home.is_dir() and all((home / file).exists() for file in files) else Path.cwd()
-
-
-def _is_file(text: str) -> bool:
-    return text.endswith(".py") or ".py:" in text
+def _replay_certificate(certificate: Certificate) -> Result:
+    """The kernel's answer: "proved" with the statement in words, or "inconclusive" with its objection."""
+    raise UsageError("this version has no kernel to check a certificate with")

@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from verify.audits import gate, publishing
+from verify.audits.audit import Audit
 from verify.audits.journal import Journal
 from verify.audits.selection import Selector, as_list
-from verify.audits.tasks import Finished, Task, plan
-from verify.audits.tasks import read_conditions as read_conditions
-from verify.claims.results import Audit, Result
+from verify.audits.tasks import Finished, Task, plan, read_conditions
+from verify.claims.results import Result
 from verify.errors import UsageError
 from verify.execution.cluster import ClusterLost
-from verify.execution.pool import Lost, run_tasks
+from verify.execution.pool import run_tasks
 from verify.execution.product import versions
+from verify.execution.worker import Lost
 from verify.search.trial import Conditions, Profile
 
 TIMEOUT = {"quick": 600, "deep": 7200}  # Seconds for one claim in a worker.

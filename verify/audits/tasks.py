@@ -9,11 +9,11 @@ from typing import Any
 from hcb.jit.cache import cache_folder
 from verify.audits.judge import describe, judge, name_of
 from verify.audits.selection import Entry, Selector, built_in, select
-from verify.claims.results import Record, Result
+from verify.claims.results import Outcome, Record, Result
 from verify.errors import UsageError
 from verify.execution import neighbours
 from verify.execution.loading import Named, load_learner
-from verify.search.trial import Conditions, Outcome, Profile
+from verify.search.trial import Conditions, Profile
 
 
 class Finished(Record):

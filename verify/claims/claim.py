@@ -5,19 +5,17 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, TypeVar
+from typing import Any, Generic, Literal, TypedDict, TypeVar
 
 import numpy as np
 from hypothesis.strategies import SearchStrategy
 
 from verify.claims.plot import Plot
+from verify.claims.results import Outcome, Witness
 from verify.errors import UsageError
 
-if TYPE_CHECKING:
-    from verify.claims.results import Witness
-    from verify.search.trial import Outcome, Trial
-
 F = TypeVar("F", bound=Callable[..., Any])
+TrialT = TypeVar("TrialT")  # A claim made ready to run. What that takes is the search's business.
 Role = Literal["result", "step", "variant"]
 Given = Mapping[str, SearchStrategy[Any]]
 Decorator = Callable[[Callable[..., Any]], "Claim"]
@@ -44,12 +42,12 @@ class Budget:
 
 
 @dataclass(frozen=True)
-class Kind:
+class Kind(Generic[TrialT]):
     """How claims of one form are tested. Each file in verify/kinds defines one, beside its decorator."""
 
     name: str  # Its decorator's, which saved audits record.
-    search: Callable[["Trial", "Witness | None"], "Outcome"]  # It tries the stored witness first.
-    replay: Callable[["Trial", "Witness"], "Witness | str"]  # The witness anew, or why it no longer refutes.
+    search: Callable[[TrialT, Witness | None], Outcome]  # It tries the stored witness first.
+    replay: Callable[[TrialT, Witness], Witness | str]  # The witness anew, or why it no longer refutes.
     instances: int = 1  # The default budget.
     samples: int = 0
     deepening: int = 5  # What the deep profile multiplies the budget by.
@@ -115,7 +113,7 @@ class Claim:
     """
 
     id: str
-    kind: Kind = field(repr=False)
+    kind: Kind[Any] = field(repr=False)
     function: Callable[..., Any] = field(repr=False)
     given: Given = field(repr=False)
     terms: Mapping[str, Any] = field(repr=False)  # What is particular to the kind, such as `failure`.
@@ -157,7 +155,9 @@ def takes_options(decorator: F) -> F:
     return decorator
 
 
-def declare(id: str, kind: Kind, given: Given | None, terms: dict[str, Any], options: Options) -> Decorator:
+def declare(
+    id: str, kind: Kind[Any], given: Given | None, terms: dict[str, Any], options: Options
+) -> Decorator:
     """The decorator that makes a function a claim of this kind."""
     if not (isinstance(id, str) and re.fullmatch(r"[a-z0-9.-]{1,200}", id)):
         raise UsageError(f"the id {id!r} must be 1 to 200 lower-case letters, digits, dots and hyphens")

@@ -1,17 +1,18 @@
 """Verdicts and witnesses, as the Python API returns them. docs/results.md describes the saved form."""
 
 import json
-import os
 from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic_core import from_json
 
 from verify.claims.encoding import untag
 
 Verdict = Literal["proved", "supported", "refuted", "inconclusive", "error"]
+MAX_NESTING = 200  # Of a saved file. It is the limit of pydantic's parser.
+MAX_PROOF = 20_000_000  # Characters of JSON. A textbook lemma takes some thousands.
 
 
 class Record(BaseModel):
@@ -67,8 +68,38 @@ class Witness(Record):
         return "\n".join([*lines, *(f"{name}: {_brief(value)}" for name, value in self.details.items())])
 
 
+class Certificate(Record):
+    """A statement and its proof, as the JSON that the kernel reads."""
+
+    statement: Any
+    proof: Any
+
+    @field_validator("statement", "proof")
+    @classmethod
+    def _as_it_reads_back(cls, part: Any) -> Any:
+        """What could not be loaded is refused here, where it costs one claim and not the whole audit."""
+        text = json.dumps(part, allow_nan=False)
+        if len(text) > MAX_PROOF:
+            raise ValueError(f"its size passes the limit of {MAX_PROOF:,} characters")
+        (part,) = from_json(f"[{text}]")  # As deep as it will lie in its file.
+        return part
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a kind's search gives. The judge adds the claim's description and its control's outcome."""
+
+    verdict: Verdict
+    reason: str
+    tightness: float | None = None
+    evidence: dict[str, Any] = field(default_factory=dict)
+    points: list[tuple[float, float]] = field(default_factory=list)
+    witness: Witness | None = None
+    certificate: Certificate | None = None
+
+
 class Finding(Record):
-    """All of a result but its witnesses, which a saved audit holds as paths."""
+    """All of a result but its witnesses and certificate, which a saved audit holds as paths."""
 
     id: str
     verdict: Verdict
@@ -105,6 +136,7 @@ class Result(Finding):
     witness: The counterexample, with its `instance` and both sides, `left` and `right`; or None.
     tightness: How close the search came to breaking the claim, from 0 to 1; or None.
     control, control_witness: The verdict on the claim's false twin, and the counterexample to it.
+    certificate: The `statement` and `proof` of a proved claim, which `verify.replay` checks again; or None.
     evidence: What was searched, or the steps of the proof. docs/results.md lists its keys.
 
     >>> import verify
@@ -115,6 +147,7 @@ class Result(Finding):
 
     witness: Witness | None = None
     control_witness: Witness | None = None
+    certificate: Certificate | None = None
 
     def require(self) -> None:
         """Raise AssertionError, with the witness, unless the claim is proved or supported."""
@@ -127,18 +160,8 @@ class Result(Finding):
 
 
 @dataclass(frozen=True)
-class Audit:
-    """The results of `verify.audit` or `verify.check`. Iterate over it, or index it by claim id or position.
-
-    It records the `seed`, `profile` and `alpha` that it ran with, and the packages' `versions`. If it had a
-    baseline, `differences` has a line for each verdict that changed, so a gate asserts that it is empty.
-
-    >>> import tempfile, verify
-    >>> with tempfile.TemporaryDirectory() as folder:
-    ...     verify.audit("hcb.thm2.step").save(folder)
-    ...     [result.verdict for result in verify.Audit.load(folder)]
-    ['refuted']
-    """
+class Results:
+    """An audit's results, and what it ran with. `verify.Audit` adds saving and loading."""
 
     results: tuple[Result, ...]
     seed: int
@@ -146,22 +169,6 @@ class Audit:
     alpha: float
     versions: dict[str, str]
     differences: tuple[str, ...] = ()
-
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write audit.json, the witnesses and the report, index.html, into `folder`.
-
-        An earlier audit there is replaced. If any other file is in the way, this raises UsageError.
-        """
-        from verify.audits.publishing import publish
-
-        publish(self, Path(folder))
-
-    @staticmethod
-    def load(path: str | os.PathLike[str]) -> "Audit":
-        """Read a saved audit and its witnesses, from its folder or its audit.json. This runs no code."""
-        from verify.store import saved
-
-        return saved.load(saved.audit_file(path))
 
     def require(self) -> None:
         """Raise AssertionError, with the witnesses, unless every claim is proved or supported."""

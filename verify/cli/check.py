@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from verify.audits.audit import Audit
 from verify.audits.publishing import require_ours
 from verify.claims.encoding import untag
-from verify.claims.results import Audit, Witness
+from verify.claims.results import Witness
 from verify.cli.output import COLOURS, say
 from verify.conformance.check import check
 from verify.errors import UsageError

@@ -148,8 +148,8 @@ def _grammar() -> argparse.ArgumentParser:
         help="also show each source, reading and the steps it rests on",
     )
 
-    add = command("replay", "Test whether a saved witness still refutes. This imports the claim's code.")
-    add("witness", type=Path, metavar="WITNESS", help="a .json file under witnesses/")
+    add = command("replay", "Check a saved proof, or test a saved witness, which imports its claim's code.")
+    add("file", type=Path, metavar="FILE", help="a .json file under proofs/ or witnesses/")
 
     add = command("check", "Test whether a learner is the algorithm it claims to be.", "--profile", "--seed")
     fixes = (

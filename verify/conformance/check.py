@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from contextlib import closing, nullcontext
 from typing import Any
 
+from verify.audits.audit import Audit
 from verify.audits.judge import judge, name_of
 from verify.audits.runner import collect
 from verify.audits.tasks import read_conditions
 from verify.claims.encoding import for_reading
-from verify.claims.results import Audit, Origin
+from verify.claims.results import Origin
 from verify.conformance.checker import Checker
 from verify.conformance.claims import claims_of
 from verify.conformance.isolation import Isolated

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from verify.claims.results import Audit, Result
+from verify.claims.results import Result, Results
 from verify.report import kinds, witness, wording
 from verify.report.prose import Code, Prose
 from verify.report.tables import BRIEF, Section, Table, section
@@ -42,7 +42,7 @@ def before_witness(result: Result) -> list[Fact]:
     )
 
 
-def after_witness(result: Result, audit: Audit) -> list[Fact]:
+def after_witness(result: Result, audit: Results) -> list[Fact]:
     evidence = result.evidence
     regime = _unless_said(result, "regime")
     return _filled(
@@ -137,7 +137,7 @@ def _worst_case(result: Result) -> Fact:
     return Fact("Worst case", [], numbers=Section(tables=[table]) if rows else None)
 
 
-def _effort(result: Result, audit: Audit) -> Iterator[str]:
+def _effort(result: Result, audit: Results) -> Iterator[str]:
     """The kind of test, what it spent, and how sharp it was."""
     kind = kinds.of(result)
     yield kind.claimed

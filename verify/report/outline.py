@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from verify.claims.results import Audit, Result
+from verify.claims.results import Result, Results
 from verify.report import graph, wording
 from verify.report.wording import ROLES
 
@@ -61,7 +61,7 @@ class Paper:
 
 
 class Outline:
-    def __init__(self, audit: Audit) -> None:
+    def __init__(self, audit: Results) -> None:
         self.claims = {result.id: result for result in audit}
         self.links = {result.id: list(dict.fromkeys(result.rests_on)) for result in audit}
         self.repairs = _grouped(audit, lambda result: result.repairs or "")

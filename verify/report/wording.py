@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from verify.claims.encoding import untag
-from verify.claims.results import Audit, Result
+from verify.claims.results import Result, Results
 from verify.report.prose import Prose
 
 VERDICTS = {
@@ -74,7 +74,7 @@ def tally(results: Iterable[Result]) -> str:
     return ", ".join(f"{counts[verdict]:,} {verdict}" for verdict in VERDICTS if counts[verdict])
 
 
-def conditions(audit: Audit) -> str:
+def conditions(audit: Results) -> str:
     versions = ", ".join(f"{name} {version}" for name, version in audit.versions.items())
     return (
         f"{count(len(audit), 'claim')}: {tally(audit)}. Seed {audit.seed}, {audit.profile} profile, "
@@ -82,7 +82,7 @@ def conditions(audit: Audit) -> str:
     )
 
 
-def check_answer(audit: Audit) -> tuple[str, str]:
+def check_answer(audit: Results) -> tuple[str, str]:
     """A check's overall verdict, and that verdict in a sentence."""
     verdicts = [result.verdict for result in audit]
     for verdict, answer, what in (
@@ -136,7 +136,7 @@ def remarks(result: Result) -> list[str]:
     return [note] if is_built_in(result) and note and not result.learner else [reason(result), note]
 
 
-def command(result: Result, audit: Audit) -> str:
+def command(result: Result, audit: Results) -> str:
     """What repeats the result, from the folder in which the audit ran."""
     origin, common = result.origin, ["--seed", str(audit.seed), "--profile", audit.profile]
     if origin and is_check(result):

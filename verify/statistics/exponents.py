@@ -4,8 +4,9 @@ import math
 from numbers import Real
 from typing import Any, NamedTuple, Self
 
+from verify.claims.results import Outcome
 from verify.errors import UsageError
-from verify.search.trial import Outcome, Trial
+from verify.search.trial import Trial
 
 CONFIDENCE = 0.999  # A rate is never refuted, so it spends none of the audit's alpha.
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from verify.claims.assumptions import Discard
-from verify.claims.results import Witness
-from verify.search.trial import Outcome, Trial, too_few
+from verify.claims.results import Outcome, Witness
+from verify.search.trial import Trial, too_few
 from verify.statistics import doubts
 from verify.statistics.confirming import OVERTIME, SHARES, Confirmer, alpha_for
 from verify.statistics.sampling import SUSPICIOUS, Confirmation, Measuring, Sampler

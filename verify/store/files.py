@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import pydantic
 import pydantic_core
 
+from verify.claims.results import MAX_NESTING
 from verify.errors import UsageError
 
 FORMAT = 1
@@ -45,22 +46,31 @@ def write_bytes(path: Path, data: bytes) -> None:
 
 
 def write_json(path: Path, content: str, fields: Mapping[str, Any]) -> None:
-    """`content` says what the file is: "audit", "witness" or "run"."""
+    """`content` says what the file is: "audit", "witness", "proof" or "run"."""
     write_text(path, _layout({"format": FORMAT, "content": content, **fields}, "") + "\n")
 
 
 def read_json(path: Path, content: str, model: type[Model]) -> Model:
     """Read what `write_json` wrote, or raise UsageError with the reason that it cannot be."""
+    return validated(path, parsed(path), content, model)
+
+
+def parsed(path: Path) -> Any:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise UsageError(f"{path} is larger than the limit of {MAX_BYTES:,} bytes")
-        fields = pydantic_core.from_json(path.read_text(encoding="utf-8-sig"), allow_inf_nan=False)
+        return pydantic_core.from_json(path.read_text(encoding="utf-8-sig"), allow_inf_nan=False)
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from None
     except UsageError:
         raise
     except ValueError as error:
+        if "recursion limit" in str(error):
+            raise UsageError(f"the nesting of {path} passes the limit of {MAX_NESTING} levels") from None
         raise UsageError(f"{path} is not valid JSON, and may be cut short: {error}") from None
+
+
+def validated(path: Path, fields: Any, content: str, model: type[Model]) -> Model:
     version = fields.get("format") if isinstance(fields, dict) else None
     if type(version) is not int or version < 1:
         raise UsageError(f"{path} is not a saved {content}: it has no format number")

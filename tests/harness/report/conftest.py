@@ -2,7 +2,8 @@
 
 import pytest
 
-from verify.claims.results import Audit, Origin, Result, Witness
+from verify.audits.audit import Audit
+from verify.claims.results import Origin, Result, Witness
 from verify.report import write_pages
 from verify.store import saved
 

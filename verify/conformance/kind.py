@@ -6,12 +6,12 @@ from random import Random
 from verify.claims import encoding
 from verify.claims.claim import Kind
 from verify.claims.comparison import Numeric
-from verify.claims.results import Witness
+from verify.claims.results import Outcome, Witness
 from verify.conformance.reports import Report
 from verify.errors import UsageError
 from verify.search.instances.drawing import Instance
 from verify.search.shrinking import shrink
-from verify.search.trial import Outcome, Trial
+from verify.search.trial import Trial
 
 SHRINK_ROUNDS = 3000  # For a shorter history, and as many again for a simpler case.
 

@@ -11,14 +11,14 @@ from verify.claims import encoding
 from verify.claims.assumptions import Discard, Undecided
 from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_options
 from verify.claims.comparison import Numeric
-from verify.claims.results import Witness
+from verify.claims.results import Outcome, Witness
 from verify.search.hunt import WAYS, Counterexample, Hunt, strongest
 from verify.search.instances.drawing import Instance
 from verify.search.rounding.numbers import run
 from verify.search.rounding.recheck import agree
 from verify.search.shrinking import shrink
 from verify.search.sweep import boundaries
-from verify.search.trial import Outcome, Trial, too_few
+from verify.search.trial import Trial, too_few
 
 SHRINK_ATTEMPTS = 400
 

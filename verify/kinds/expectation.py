@@ -12,10 +12,10 @@ import numpy as np
 from verify.claims.assumptions import Discard, Undecided
 from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_options
 from verify.claims.comparison import Numeric
-from verify.claims.results import Witness
+from verify.claims.results import Outcome, Witness
 from verify.errors import UsageError
 from verify.search.instances.drawing import Instance
-from verify.search.trial import Outcome, Trial
+from verify.search.trial import Trial
 from verify.statistics.confirming import Confirmer
 from verify.statistics.halving import Search
 from verify.statistics.means import Bet, Bounded, SubGaussian

@@ -8,8 +8,8 @@ import numpy as np
 
 from verify.claims.assumptions import Discard
 from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_options
-from verify.claims.results import Witness
-from verify.search.trial import Outcome, Trial
+from verify.claims.results import Outcome, Witness
+from verify.search.trial import Trial
 from verify.statistics.exponents import CONFIDENCE, Limit, check_sizes, median_interval
 from verify.statistics.repeats import ADVICE, habits
 from verify.statistics.sampling import position

@@ -7,9 +7,9 @@ from typing import Unpack
 
 from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_options
 from verify.claims.comparison import Numeric
-from verify.claims.results import Statistics, Witness
+from verify.claims.results import Outcome, Statistics, Witness
 from verify.search.instances.drawing import Instance
-from verify.search.trial import Outcome, Trial
+from verify.search.trial import Trial
 from verify.statistics import doubts, rare
 from verify.statistics.confirming import SHARES, Confirmer, alpha_for
 from verify.statistics.halving import Search, searched

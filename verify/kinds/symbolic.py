@@ -13,12 +13,12 @@ from verify.claims import encoding
 from verify.claims.assumptions import Discard, Undecided, collecting_hypotheses
 from verify.claims.claim import Decorator, Kind, Options, declare, takes_options
 from verify.claims.comparison import Comparison, Numeric, Symbolic
-from verify.claims.results import Witness
+from verify.claims.results import Outcome, Witness
 from verify.execution.watchdog import within
 from verify.proving import algebra
 from verify.proving.proof import Proof, joined, remark
 from verify.search.instances.drawing import Instance
-from verify.search.trial import PATIENCE, Outcome, Trial, comparisons_in
+from verify.search.trial import PATIENCE, Trial, comparisons_in
 
 T = TypeVar("T")
 

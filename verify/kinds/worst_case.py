@@ -14,11 +14,11 @@ from hcb.maths.arrays import Floats
 from verify.claims.assumptions import Discard, Undecided
 from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_options
 from verify.claims.comparison import Numeric
-from verify.claims.results import Witness
+from verify.claims.results import Outcome, Witness
 from verify.errors import UsageError
 from verify.search.instances.drawing import Instance
 from verify.search.optimiser import maximise
-from verify.search.trial import Outcome, Trial, too_few
+from verify.search.trial import Trial, too_few
 from verify.statistics.exponents import CONFIDENCE, Limit, check_sizes
 from verify.statistics.repeats import ADVICE, habits
 from verify.statistics.sampling import position

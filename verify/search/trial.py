@@ -4,7 +4,7 @@ import contextvars
 import hashlib
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sized
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 from random import Random
 from typing import Any, Literal
@@ -17,7 +17,7 @@ from verify.claims import encoding
 from verify.claims.assumptions import Discard
 from verify.claims.claim import Budget, Claim
 from verify.claims.comparison import Comparison, Numeric, worst
-from verify.claims.results import Origin, Statistics, Verdict, Witness
+from verify.claims.results import Origin, Statistics, Witness
 from verify.errors import UsageError
 from verify.execution.watchdog import within
 from verify.proving.algebra import to_numbers
@@ -43,16 +43,6 @@ class Conditions:
     profile: Profile = "quick"
     alpha: float = 1e-8
     make: Any = None  # A user's learner, in place of the claim's algorithm.
-
-
-@dataclass(frozen=True)
-class Outcome:
-    verdict: Verdict
-    reason: str
-    tightness: float | None = None
-    evidence: dict[str, Any] = field(default_factory=dict)
-    points: list[tuple[float, float]] = field(default_factory=list)
-    witness: Witness | None = None
 
 
 class Trial:

@@ -8,11 +8,11 @@ from contextlib import suppress
 from typing import Any
 
 from verify.claims.assumptions import Discard, Undecided
-from verify.claims.results import Witness
+from verify.claims.results import Outcome, Witness
 from verify.search.instances.drawing import Instance
 from verify.search.shrinking import shrink
 from verify.search.sweep import boundaries
-from verify.search.trial import Outcome, Trial
+from verify.search.trial import Trial
 from verify.statistics import doubts
 from verify.statistics.sampling import ASSURED, Confirmation, Measuring, Sampler, confirm
 

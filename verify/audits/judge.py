@@ -2,30 +2,27 @@
 
 import math
 import reprlib
-import traceback
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from hypothesis.strategies import SearchStrategy
 
-import verify
 from hcb.jit import is_compiled
 from verify.claims import encoding
-from verify.claims.assumptions import Discard, Undecided
+from verify.claims.assumptions import Undecided
 from verify.claims.claim import Claim
 from verify.claims.plot import rounded, summarise
 from verify.claims.results import Origin, Outcome, Result, Witness
-from verify.execution.isolation import isolated
-from verify.execution.watchdog import watching, within
+from verify.execution.pristine import pristine
+from verify.execution.tracebacks import explain
+from verify.execution.watchdog import Interrupted, watching, within
 from verify.search.trial import PATIENCE, Conditions, Trial
 
 MAX_POINTS = 60
-_ENGINE = tuple(f"{path}/" for path in Path(verify.__file__).parent.iterdir() if path.name != "papers")
 
 
 @watching()
@@ -59,12 +56,12 @@ def judge(claim: Claim, origin: Origin, conditions: Conditions, stored: Result |
     if claim.plot and outcome.verdict != "error" and conditions.make is None:
         try:
             rng = np.random.default_rng(trial.seed("plot"))
-            with isolated(trial.seed("globals")):
+            with pristine(trial.seed("globals")):
                 plot = summarise(within(PATIENCE[conditions.profile], partial(claim.plot, rng)))
-        except (Exception, SystemExit, Discard, Undecided) as error:
-            return describe(
-                claim, origin, conditions, Outcome("error", f"In its plot: {_explain(error, {})}")
-            )
+        except Interrupted:
+            raise
+        except BaseException as error:
+            return describe(claim, origin, conditions, Outcome("error", f"In its plot: {explain(error)}"))
         result = result.model_copy(update={"plot": plot})
     return result
 
@@ -113,24 +110,20 @@ def _changes(overrides: Mapping[str, Any]) -> str:
 
 def _run(trial: Trial, stored: Witness | None) -> Outcome:
     try:
-        with isolated(trial.seed("globals")):
+        with pristine(trial.seed("globals")):
             # Hypothesis's own assume and reject do work here.
             warnings.filterwarnings("ignore", "Using `(assume|reject)` outside")
             return trial.claim.kind.search(trial, stored)
     except Undecided as undecided:
         return Outcome("inconclusive", str(undecided))
-    except KeyboardInterrupt:
+    except Interrupted:
         raise
-    except BaseException as error:  # SystemExit and pytest's outcomes too.
-        return Outcome("error", _explain(error, trial.current))
+    except BaseException as error:  # SystemExit, its own KeyboardInterrupt, and pytest's outcomes too.
+        return Outcome("error", _explain_at(error, trial.current))
 
 
-def _explain(error: BaseException, instance: Mapping[str, Any]) -> str:
-    frames = traceback.extract_tb((error.__cause__ or error).__traceback__)
-    theirs = [f for f in frames if "site-packages" not in f.filename and not f.filename.startswith(_ENGINE)]
-    where = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
+def _explain_at(error: BaseException, instance: Mapping[str, Any]) -> str:
     values = ", ".join(
         f"{k} = {reprlib.repr(encoding.untag(encoding.encode(v)))}" for k, v in instance.items()
     )
-    message = str(error)[:1000].encode(errors="backslashreplace").decode()
-    return f"{type(error).__name__}: {message}{where}" + (f", with {values}" if values else "")
+    return explain(error) + (f", with {values}" if values else "")

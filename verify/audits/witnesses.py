@@ -10,9 +10,10 @@ from verify.claims.assumptions import Discard, Undecided
 from verify.claims.claim import Claim
 from verify.claims.results import Origin, Outcome, Result, Witness
 from verify.errors import UsageError
-from verify.execution.isolation import isolated
 from verify.execution.loading import load_learner
-from verify.execution.watchdog import watching
+from verify.execution.pristine import pristine
+from verify.execution.tracebacks import explain
+from verify.execution.watchdog import Interrupted, watching
 from verify.search.trial import Conditions, Stale, Trial
 
 
@@ -31,7 +32,7 @@ def replay_witness(witness: Witness, claim: Claim | None, learner: Any) -> Resul
 def _outcome(trial: Trial, witness: Witness) -> Outcome:
     name = f"the control of {witness.claim}" if witness.control else witness.claim
     try:
-        with isolated(trial.seed("globals")):
+        with pristine(trial.seed("globals")):
             found = trial.claim.kind.replay(trial, witness)
     except Stale as stale:
         found = f"it is stale: {stale}"
@@ -39,10 +40,10 @@ def _outcome(trial: Trial, witness: Witness) -> Outcome:
         found = "its instance does not meet the claim's assumptions"
     except Undecided as undecided:
         found = f"the claim is now inconclusive: {str(undecided).rstrip('.')}"
-    except UsageError:
+    except (UsageError, Interrupted):
         raise
-    except (Exception, SystemExit) as error:
-        return Outcome("error", f"The code of {name} ended in an error. {type(error).__name__}: {error}")
+    except BaseException as error:
+        return Outcome("error", f"The code of {name} ended in an error. {explain(error)}")
     if isinstance(found, str):
         return Outcome("inconclusive", f"The witness no longer refutes {name}: {found}.")
     if not (trial.claim.kind.refutes or witness.control):

@@ -2,12 +2,7 @@
 
 import contextlib
 import copy
-import mmap
-import struct
-import time
-import traceback
 from collections.abc import Callable, Collection
-from pathlib import Path
 from typing import Any
 
 import cloudpickle
@@ -16,13 +11,11 @@ import numpy as np
 import hcb
 from hcb.protocol.spec import parameters_of
 from verify.conformance.decisions import Array, Game, Round
-from verify.execution.product import FOLDERS
-from verify.execution.watchdog import within
+from verify.execution.tracebacks import explain
+from verify.execution.watchdog import Hung, Interrupted, announce, within
 
 FIRST_PATIENCE = 30.0  # Seconds for a learner's first call of each method, which may compile it.
 PATIENCE = 10.0
-CALL = struct.Struct("ddq80p")  # The deadline, patience, round and name of the call under way.
-logs: list[mmap.mmap] = []  # In a worker, where its parent can read that.
 
 
 class Fault(Exception):
@@ -101,24 +94,17 @@ class Guarded:
     def call(self, method: str, work: Callable[[], Any]) -> Any:
         patience, name = PATIENCE if method in self.called else FIRST_PATIENCE, f"the {self.who}'s {method}"
         self.called.add(method)
-
-        def attempt() -> Any:
-            try:
-                return work()
-            except TimeoutError as error:  # The learner's own, and not the watchdog's.
-                raise Fault(f"{name} raised {_describe(error)}") from error
-
         announce(patience, self.round, name)
         try:
-            return within(patience, attempt)
-        except TimeoutError:
+            return within(patience, work)
+        except Hung:
             raise Hang(f"{name} gave no answer within {patience:g} seconds") from None
-        except (Fault, KeyboardInterrupt):
+        except (Fault, Interrupted):
             raise
-        except BaseException as error:  # SystemExit, and pytest's outcomes too.
-            raise Fault(f"{name} raised {_describe(error)}") from error
+        except BaseException as error:  # SystemExit, its own KeyboardInterrupt, and pytest's outcomes too.
+            raise Fault(f"{name} raised {explain(error)}") from error
         finally:
-            announce(0.0, 0, "")
+            announce()
 
 
 def bind(make: Callable[..., Any], names: Collection[str]) -> Callable[..., Any]:
@@ -129,21 +115,7 @@ def bind(make: Callable[..., Any], names: Collection[str]) -> Callable[..., Any]
     )
 
 
-def announce(patience: float, round: int, name: str) -> None:
-    for log in logs:
-        CALL.pack_into(log, 0, patience and time.monotonic() + patience, patience, round, name.encode())
-
-
 def copy_of(value: Any) -> Any:
     if isinstance(value, hcb.Tree):
         return hcb.Tree(value.features.copy(), value.parents.copy())
     return copy.copy(value)
-
-
-def _describe(error: BaseException) -> str:
-    product = tuple(f"{folder}/" for folder in FOLDERS)
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(product)]
-    theirs = [frame for frame in frames if "site-packages" not in frame.filename] or frames
-    where = f" ({Path(theirs[-1].filename).name}, line {theirs[-1].lineno})" if theirs else ""
-    text = traceback.format_exception_only(error)[-1].strip()
-    return text[:500].encode(errors="backslashreplace").decode() + where

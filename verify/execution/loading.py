@@ -16,6 +16,8 @@ from hcb.jit.cache import cache_folder
 from hcb.registry import NAMES
 from verify.errors import UsageError
 from verify.execution import neighbours
+from verify.execution.tracebacks import explain
+from verify.execution.watchdog import Overdue
 from verify.store.files import write_text
 
 _loaded: dict[str, tuple[Path, ModuleType]] = {}
@@ -87,8 +89,10 @@ def load_code(name: str) -> Code:
             root = _root_of(file)
             entry = str(file.relative_to(root))
         module = _execute(entry, root)
-    except (Exception, SystemExit) as error:
-        raise UsageError(f"cannot load {name}: {type(error).__name__}: {error}") from error
+    except (KeyboardInterrupt, Overdue):
+        raise
+    except BaseException as error:  # SystemExit and pytest's skip too.
+        raise UsageError(f"cannot load {name}: {explain(error)}") from error
     paths = {root / entry} if is_file else set()
     paths |= {path for path in neighbours.users_modules().values() if path.is_relative_to(root)}
     code = Code(entry, root, tuple((str(path.relative_to(root)), _source(path)) for path in sorted(paths)))

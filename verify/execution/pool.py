@@ -7,8 +7,7 @@ from typing import TypeVar
 import loky
 
 from verify.execution.cluster import on_cluster
-from verify.execution.worker import Lost as Lost
-from verify.execution.worker import Worker
+from verify.execution.worker import Lost, Worker
 
 T = TypeVar("T")
 

@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 from loky.backend.process import LokyProcess
 
 from verify.execution.pickling import dumps
+from verify.execution.tracebacks import explain
 
 T = TypeVar("T")
 GROWTH = 300e6  # Bytes by which a worker may grow after its first task, before a fresh one takes over.
@@ -116,8 +117,8 @@ def _serve(pipe: Any, parent: int, memory: float | None) -> None:
 def _attempt(packed: bytes) -> tuple[Any, BaseException | None]:
     try:
         task = pickle.loads(packed)
-    except (Exception, SystemExit) as error:  # As when a cluster's worker lacks a library.
-        task = Lost(f"its worker could not load it ({type(error).__name__}: {error})")
+    except BaseException as error:  # As when a cluster's worker lacks a library.
+        task = Lost(f"its worker could not load it ({explain(error)})")
     try:
         return task if isinstance(task, Lost) else task(), None
     except BaseException as error:

@@ -16,8 +16,8 @@ from hcb.protocol.spec import build_spec, chosen, parameters_of
 from hcb.registry import resolve
 from verify.errors import UsageError
 from verify.execution.loading import Named, load_learner
+from verify.execution.tracebacks import explain
 from verify.runs import problems
-from verify.runs.hangs import Hung
 from verify.runs.result import Runs, plain
 from verify.runs.schedule import play_all
 
@@ -131,7 +131,7 @@ def _play(
             checkpoints=checkpoints,
             progress=lambda done: report(done / rounds),
         )
-    except (hcb.LearnerError, Hung) as error:
+    except hcb.LearnerError as error:
         raise hcb.LearnerError(f"run {index}: {error}") from error
     except SystemExit as error:
         raise hcb.LearnerError(f"run {index}: the learner called exit({error.code!r})") from error
@@ -144,4 +144,4 @@ def _build(make: Factory, spec: hcb.Spec, rng: np.random.Generator, /, **paramet
     except hcb.InputError as error:  # Most often it asked the spec for a field of another kind of problem.
         raise hcb.InputError(f"the learner does not fit this problem: {error}") from error
     except Exception as error:
-        raise hcb.LearnerError(f"the factory raised {type(error).__name__}: {error}") from error
+        raise hcb.LearnerError(f"the factory raised {explain(error)}") from error

@@ -10,8 +10,9 @@ from multiprocessing.shared_memory import ShareableList
 from typing import Any
 
 import hcb
-from verify.execution.pool import Lost, available_cores, run_tasks
-from verify.runs.hangs import guarded
+from verify.execution.pool import available_cores, run_tasks
+from verify.execution.watchdog import Hung, last_resort, while_progressing
+from verify.execution.worker import Lost
 
 START_UP = 2.0  # Seconds for a worker to import the packages and load the compiled loop.
 SAMPLE = 0.2  # Seconds of play from which to judge the speed.
@@ -78,7 +79,6 @@ def _play_here(play: Play, runs: int, jobs: int, show: Report, timeout: float | 
 
     def report(share: float) -> None:
         done, left = len(results) + share, runs - len(results)
-        progressed()
         show(done)
         if not began:
             began.extend((time.perf_counter(), done))
@@ -87,9 +87,8 @@ def _play_here(play: Play, runs: int, jobs: int, show: Report, timeout: float | 
             if (alone - shared) * elapsed / (done - began[1]) > START_UP:
                 raise _WorthSharing
 
-    with contextlib.suppress(_WorthSharing), guarded(timeout) as progressed:
-        for index in range(runs):
-            results.append(play(index, report))
+    with contextlib.suppress(_WorthSharing):
+        _play_guarded(play, range(runs), results, report, timeout)
     return results
 
 
@@ -99,14 +98,28 @@ def _play_batch(
     results: list[Any] = []
 
     def report(share: float) -> None:
-        progressed()
         if board is not None:
             board[slot] = len(results) + share
 
-    with guarded(timeout) as progressed:
-        for index in batch:
-            results.append(play(index, report))
+    _play_guarded(play, batch, results, report, timeout)
     return results
+
+
+def _play_guarded(
+    play: Play, batch: range, results: list[Any], report: Report, timeout: float | None
+) -> None:
+    """Add each run to `results`. A run may be long, so `timeout` is on the time between its reports."""
+    hangs = f"it hangs: no round ended within {timeout or 0:g} seconds (see --timeout)"
+
+    def play_each(progressed: Callable[[], None]) -> None:
+        for index in batch:
+            results.append(play(index, lambda share: (progressed(), report(share))))
+
+    try:
+        with last_resort(timeout, f"hcb: the learner cannot be interrupted, and {hangs}"):
+            while_progressing(timeout, play_each)
+    except Hung:
+        raise hcb.LearnerError(f"run {batch[len(results)]}: {hangs}") from None
 
 
 @contextlib.contextmanager

@@ -1,12 +1,15 @@
 """What a user's code does to its process, and where it lives, changes no result."""
 
+import contextlib
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+from inspect import getsource
 from pathlib import Path
+from textwrap import dedent
 
 import numpy as np
 import pytest
@@ -137,3 +140,45 @@ def test_a_file_in_a_package_loads_and_replays(project, marked, on_load, on_call
     project.write(claim, "paper/section/claims.py")
     (result,) = verify.audit("paper/section/claims.py", jobs=1 if on_call != "pass" else None)
     assert (result.witness.right, verify.replay(result.witness).verdict) == (7, "refuted")
+
+
+@pytest.mark.parametrize("error", [KeyboardInterrupt, SystemExit, GeneratorExit, pytest.skip.Exception])
+def test_whatever_a_claim_or_its_plot_raises_costs_that_claim_alone(error):
+    def end(*_):
+        raise error("mine")
+
+    def fine():
+        return verify.at_most(0, 1)
+
+    claims = verify.always("a")(end), verify.always("b", plot=end)(fine), verify.always("c")(fine)
+    first, second, third = verify.audit(claims)
+    assert [first.verdict, second.verdict, third.verdict] == ["error", "error", "supported"]
+    assert f"mine (test_isolation.py, line {end.__code__.co_firstlineno + 1})" in first.reason
+
+
+def test_ctrl_c_ends_the_audit_even_if_the_claim_swallows_it():
+    def claim():
+        with contextlib.suppress(BaseException):
+            signal.raise_signal(signal.SIGINT)
+        return verify.at_most(0, 1)
+
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            verify.audit(verify.always("a")(claim))
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, handler)
+
+
+@pytest.mark.thorough
+def test_time_spent_suspended_is_no_hang():
+    def work(suspend):
+        if suspend:
+            subprocess.run(["sh", "-c", "kill -STOP $PPID; sleep 1.5; kill -CONT $PPID"], check=True)
+        time.sleep(0.3 if suspend else 5)
+
+    code = f"import subprocess, time\nfrom verify.execution.watchdog import within\n{dedent(getsource(work))}"
+    code += "within(1, lambda: work(True)); print('spared'); within(1, lambda: work(False))"
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.stdout, "Hung: no answer" in done.stderr) == ("spared\n", True)

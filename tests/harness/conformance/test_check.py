@@ -11,7 +11,7 @@ import pytest
 import hcb
 import verify
 from verify.cli import main
-from verify.conformance import guard, isolation
+from verify.conformance import guard
 from verify.conformance.checker import Checker
 
 pytestmark = pytest.mark.usefixtures("brief")
@@ -270,7 +270,7 @@ def test_an_unseen_arms_score_is_shown_and_saved_as_infinite(folder, capsys, bri
 @pytest.mark.thorough
 def test_the_command_outlives_the_learner(tmp_path, capsys, monkeypatch, body, message):
     monkeypatch.chdir(folder := tmp_path)
-    monkeypatch.setattr(isolation, "GRACE", 0.1)
+    monkeypatch.setattr("verify.execution.watchdog.GRACE", 0.1)
     write(folder, f"from verify.conformance import guard\nguard.FIRST_PATIENCE = 0.5\ndef make(*_): {body}")
     assert main(["check", "mine.py:make", "--as", "ucb1"]) == 1
     assert message in " ".join(capsys.readouterr().out.split())

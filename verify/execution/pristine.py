@@ -13,7 +13,7 @@ import numpy as np
 
 
 @contextlib.contextmanager
-def isolated(seed: int) -> Iterator[None]:
+def pristine(seed: int) -> Iterator[None]:
     """Start from NumPy's usual handling of errors and seeded global generators, and put all back after."""
     environment, path, limit = dict(os.environ), sys.path[:], sys.getrecursionlimit()
     states = random.getstate(), np.random.get_state()  # noqa: NPY002

@@ -15,12 +15,18 @@ if TYPE_CHECKING:
     from verify.audits.selection import find_claims as find_claims
     from verify.claims.assumptions import assume as assume
     from verify.claims.assumptions import inconclusive as inconclusive
+    from verify.claims.chains import chain as chain
     from verify.claims.claim import Budget as Budget
     from verify.claims.claim import Claim as Claim
     from verify.claims.comparison import Comparison as Comparison
     from verify.claims.comparison import at_least as at_least
     from verify.claims.comparison import at_most as at_most
     from verify.claims.comparison import equal as equal
+    from verify.claims.comparison import greater_than as greater_than
+    from verify.claims.comparison import less_than as less_than
+    from verify.claims.indexed import for_all as for_all
+    from verify.claims.indexed import max_over as max_over
+    from verify.claims.indexed import min_over as min_over
     from verify.claims.plot import Plot as Plot
     from verify.claims.results import Result as Result
     from verify.conformance.check import check as check
@@ -43,8 +49,10 @@ _EXPORTS = {
     "audits.runner": ["audit"],
     "audits.selection": ["find_claims"],
     "claims.assumptions": ["assume", "inconclusive"],
+    "claims.chains": ["chain"],
     "claims.claim": ["Budget", "Claim"],
-    "claims.comparison": ["Comparison", "at_least", "at_most", "equal"],
+    "claims.comparison": ["Comparison", "at_least", "at_most", "equal", "greater_than", "less_than"],
+    "claims.indexed": ["for_all", "max_over", "min_over"],
     "claims.plot": ["Plot"],
     "claims.results": ["Result"],
     "conformance.check": ["check"],

@@ -4,11 +4,16 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, NoReturn
+from typing import Any, Literal, NoReturn
 
 import numpy as np
 import sympy as sp
+from numpy.typing import ArrayLike
 
+from verify.claims.places import calling_line
+
+Relation = Literal["<", "<=", "==", ">=", ">"]
+Side = ArrayLike | Fraction | sp.Basic | sp.MatrixBase
 Details = Mapping[str, Any] | Callable[[], Mapping[str, Any]] | None
 _SYMPY, _EXACT = (sp.Basic, sp.MatrixBase), (float, int, Fraction)
 _SMALL, _WHOLE = (float, np.float32, np.bool_), (int, np.integer)
@@ -31,7 +36,7 @@ class Comparison:
 class Numeric(Comparison):
     """Two sides at their worst element."""
 
-    relation: str  # "<=", ">=", "==" or "O"
+    relation: str  # A Relation, or "O".
     left: float
     right: float
     atol: float = 0.0
@@ -90,6 +95,8 @@ class Symbolic(Comparison):
     atol: float = 0.0
     rtol: float = 0.0
     hypotheses: tuple[Any, ...] = ()  # What the claim assumed, as sympy relations.
+    place: str = ""  # Where it was stated, as file:line.
+    written: str = ""  # Its LaTeX, if it was read from a paper.
 
 
 def at_most(
@@ -107,7 +114,7 @@ def at_most(
     >>> verify.audit(claim)[0].reason
     'The left side is 5 and the right 4 at index [1].'
     """
-    return _compare("<=", a, b, atol, rtol, details)
+    return compared("<=", a, b, atol, rtol, details)
 
 
 def at_least(
@@ -121,7 +128,7 @@ def at_least(
     >>> verify.audit(verify.always("demo.at-least")(lambda: verify.at_least(3, 2)))[0].verdict
     'supported'
     """
-    return _compare(">=", a, b, atol, rtol, details)
+    return compared(">=", a, b, atol, rtol, details)
 
 
 def equal(a: Any, b: Any, *, atol: float = 1e-12, rtol: float = 1e-9, details: Details = None) -> Comparison:
@@ -133,16 +140,44 @@ def equal(a: Any, b: Any, *, atol: float = 1e-12, rtol: float = 1e-9, details: D
     >>> verify.audit(verify.always("demo.equal")(lambda: verify.equal(0.1 + 0.2, 0.3)))[0].verdict
     'supported'
     """
-    return _compare("==", a, b, atol, rtol, details)
+    return compared("==", a, b, atol, rtol, details)
 
 
-def _compare(relation: str, a: Any, b: Any, atol: float, rtol: float, details: Details) -> Comparison:
+def less_than(
+    a: Side, b: Side, *, atol: float = 1e-12, rtol: float = 1e-9, details: Details = None
+) -> Comparison:
+    """The comparison a < b. Exact sides fail at a tie. In floats, a tie within the tolerance is no failure.
+
+    The sides `a` and `b`, the tolerances `atol` and `rtol`, and `details` are as for `at_most`.
+
+    >>> import sympy as sp, verify
+    >>> x = sp.Symbol("x", real=True)
+    >>> verify.audit(verify.symbolic("demo.less")(lambda: verify.less_than(0, x**2)))[0].verdict
+    'refuted'
+    """
+    return compared("<", a, b, atol, rtol, details)
+
+
+def greater_than(
+    a: Side, b: Side, *, atol: float = 1e-12, rtol: float = 1e-9, details: Details = None
+) -> Comparison:
+    """The comparison a > b. The sides `a` and `b`, `atol`, `rtol` and `details` are as for `less_than`.
+
+    >>> import verify
+    >>> verify.audit(verify.always("demo.greater")(lambda: verify.greater_than(3, 2)))[0].verdict
+    'supported'
+    """
+    return compared(">", a, b, atol, rtol, details)
+
+
+def compared(relation: Relation, a: Any, b: Any, atol: float, rtol: float, details: Details) -> Comparison:
     if not (0 <= atol < math.inf and 0 <= rtol < math.inf):
         raise ValueError("atol and rtol must be finite and at least 0")
     if _fits_a_float(a) and _fits_a_float(b):
         return Numeric(relation, float(a), float(b), atol, rtol, details, None, 1, None, (a, b))
     if isinstance(a, _SYMPY) or isinstance(b, _SYMPY):
-        return Symbolic(relation, sp.sympify(a, strict=True), sp.sympify(b, strict=True), details, atol, rtol)
+        left, right = sp.sympify(a, strict=True), sp.sympify(b, strict=True)
+        return Symbolic(relation, left, right, details, atol, rtol, place=calling_line())
     compare = exactly if isinstance(a, _EXACT) and isinstance(b, _EXACT) else _by_element
     found = compare(relation, a, b, atol, rtol, details)
     found.sides = a, b
@@ -206,7 +241,7 @@ def _nearness(found: Numeric) -> tuple[bool, float, float]:
 
 def _excess(relation: str, difference: Any) -> Any:
     """How far left - right goes the wrong way."""
-    return abs(difference) if relation == "==" else -difference if relation == ">=" else difference
+    return abs(difference) if relation == "==" else -difference if relation in (">=", ">") else difference
 
 
 def _numbers(side: Any) -> Any:

@@ -11,6 +11,7 @@ from verify.asymptotics import big_o
 from verify.asymptotics.statement import BigO
 from verify.claims import encoding
 from verify.claims.assumptions import Discard, Undecided, collecting_hypotheses
+from verify.claims.chains import links_in
 from verify.claims.claim import Decorator, Kind, Options, declare, takes_options
 from verify.claims.comparison import Comparison, Numeric, Symbolic
 from verify.claims.results import Outcome, Witness
@@ -96,7 +97,7 @@ def _replay(trial: Trial, witness: Witness) -> Witness | str:
 
 def _comparisons(trial: Trial) -> tuple[list[Comparison], list[Any]]:
     with collecting_hypotheses() as hypotheses:
-        returned = comparisons_in(trial.call(Instance({}, {})))
+        returned = links_in(comparisons_in(trial.call(Instance({}, {}))))
     given = tuple(hypotheses)
     if given and not any(isinstance(c, Symbolic) for c in returned) and algebra.example(given) is None:
         raise Undecided("No point was found that meets the hypotheses.")

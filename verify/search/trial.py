@@ -15,6 +15,7 @@ from hypothesis.errors import UnsatisfiedAssumption
 from hcb.jit import is_compiled
 from verify.claims import encoding
 from verify.claims.assumptions import Discard
+from verify.claims.chains import links_in
 from verify.claims.claim import Budget, Claim
 from verify.claims.comparison import Comparison, Numeric, worst
 from verify.claims.results import Origin, Statistics, Witness
@@ -178,7 +179,8 @@ class Trial:
         returned = self.call(instance, *leading, function=function)
         if type(returned) is Numeric:
             return returned
-        return within(self._patience, lambda: worst([to_numbers(part) for part in comparisons_in(returned)]))
+        links = links_in(comparisons_in(returned))
+        return within(self._patience, lambda: worst([to_numbers(link) for link in links]))
 
     def term(self, name: str, values: Mapping[str, Any]) -> Any:
         """`failure` or `within`: a constant, or a function of any of the claim's arguments."""

@@ -1,0 +1,26 @@
+"""Which line of the user's code a part of a claim comes from."""
+
+import sys
+from pathlib import Path
+from types import FrameType
+
+_NOT_THEIRS = ("sympy.", "mpmath.", "verify.claims.", "verify.proofs.")
+
+
+class Malformed(ValueError):
+    """A claim cannot be read as it was meant. The message gives the line and the mend."""
+
+    def __init__(self, message: str, place: str = "") -> None:
+        super().__init__(f"{place}: {message}" if place else message)
+
+
+def calling_line() -> str:
+    """The innermost caller that is not sympy or the harness, as file:line."""
+    frame: FrameType | None = sys._getframe(1)
+    while frame is not None and frame.f_globals.get("__name__", "").startswith(_NOT_THEIRS):
+        frame = frame.f_back
+    return "" if frame is None else line_of(frame)
+
+
+def line_of(frame: FrameType) -> str:
+    return f"{Path(frame.f_code.co_filename).name}:{frame.f_lineno}"

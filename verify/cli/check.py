@@ -38,7 +38,7 @@ def main(arguments: Namespace) -> int:
         say(f"Repeat it: hcb replay {arguments.out / saved.witness_path(last.witness)}")
     ending = {"supported": "conforms to", "refuted": "does not conform to"}.get(last.verdict)
     say(f"\n{arguments.learner} {ending or 'could not be judged against'} {arguments.reference}.", "bold")
-    return {"refuted": 1, "error": 3}.get(last.verdict, 0)
+    return {"supported": 0, "error": 3}.get(last.verdict, 1)
 
 
 def _print_witness(witness: Witness) -> None:

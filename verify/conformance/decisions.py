@@ -42,6 +42,7 @@ class Decision:
     branches: list[str] = field(default_factory=list)
     fault: str = ""
     table: Mapping[str, Any] = field(default_factory=dict)  # The round's options, as columns.
+    judged: bool = True  # False where the reference cannot tell a right action from a wrong one.
 
 
 class Game(Protocol):

@@ -6,7 +6,7 @@ from random import Random
 from verify.claims import encoding
 from verify.claims.claim import Kind
 from verify.claims.comparison import Numeric
-from verify.claims.results import Outcome, Witness
+from verify.claims.results import Outcome, Verdict, Witness
 from verify.conformance.reports import Report
 from verify.errors import UsageError
 from verify.search.instances.drawing import Instance
@@ -31,7 +31,8 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
                 return Outcome("refuted", reason, evidence=total.evidence(), witness=witness)
     except UsageError as error:  # A user's reference broke, which is no verdict on the learner.
         return Outcome("error", str(error), evidence={"bad_usage": True})
-    return Outcome("inconclusive" if total.doubt else "supported", total.summary(), evidence=total.evidence())
+    verdict: Verdict = "supported" if total.convincing else "inconclusive"
+    return Outcome(verdict, total.summary(), evidence=total.evidence())
 
 
 def replay(trial: Trial, witness: Witness) -> Witness | str:

@@ -8,6 +8,8 @@ from verify.claims.encoding import for_reading, untag
 from verify.conformance.guard import Hang
 from verify.conformance.runs import Run
 
+MOST_UNJUDGED = 0.75  # The share of a claim's rounds. More would pass a learner on a glimpse of it.
+
 
 @dataclass
 class Report:
@@ -16,6 +18,7 @@ class Report:
     runs: int = 0
     rounds: int = 0
     scored: int = 0  # Rounds in which the learner showed its scores.
+    unjudged: int = 0  # Rounds in which the reference could not tell right from wrong.
     branches: Counter[str] = field(default_factory=Counter)
     conventions: list[str] = field(default_factory=list)
     fault: str = ""
@@ -29,6 +32,7 @@ class Report:
     def add(self, other: "Report") -> None:
         self.runs, self.rounds = self.runs + other.runs, self.rounds + other.rounds
         self.scored, self.conventions = self.scored + other.scored, other.conventions
+        self.unjudged += other.unjudged
         self.branches.update(other.branches)
         self.doubt, self.note, self.randomised = other.doubt, other.note, other.randomised
 
@@ -47,13 +51,20 @@ class Report:
         named = f" The convention is {' or '.join(self.conventions)}." * any(self.conventions)
         runs = f"{self.runs:,} run{'s' * (self.runs != 1)}"
         found = f"No fault in {runs}, {self.rounds:,} rounds in all ({saw}).{named}"
-        return f"{found} {self.note}{self.doubt}".strip()
+        unjudged = f" The reference could not judge {self.unjudged:,} of them." * bool(self.unjudged)
+        return f"{found}{unjudged} {self.note}{self.doubt}".strip()
+
+    @property
+    def convincing(self) -> bool:
+        """Whether the lack of a fault says something about the learner."""
+        return not self.doubt and self.unjudged <= MOST_UNJUDGED * self.rounds
 
 
 def total(runs: list[Run]) -> Report:
     rounds = [round for run in runs for round in run.decided]
     scored = sum(round.scores is not None for round in rounds)
-    return Report(len(runs), len(rounds), scored, sum((run.branches for run in runs), Counter()))
+    branches = sum((run.branches for run in runs), Counter[str]())
+    return Report(len(runs), len(rounds), scored, sum(run.unjudged for run in runs), branches)
 
 
 def report_of(run: Run, when: str = "", cause: str = "", final: bool = False) -> Report:

@@ -22,6 +22,7 @@ class Run:
     chances: dict[str, list[Chances]] = field(default_factory=dict)  # By convention, if it is randomised.
     failure: Decision | None = None  # Of the last round in `history`.
     broken: Fault | None = None  # The failure, if it was a breach of the protocol.
+    unjudged: int = 0  # Rounds in which the reference could not tell right from wrong.
 
     @property
     def decided(self) -> list[Round]:
@@ -159,6 +160,7 @@ def _judge(run: Run, references: dict[str, Any], round: Round) -> bool:
         del references[name]
     run.conventions = list(references)
     run.branches.update(decisions[run.conventions[0]].branches)
+    run.unjudged += not decisions[run.conventions[0]].judged
     return True
 
 

@@ -152,6 +152,30 @@ def test_a_check_that_could_not_fail_is_inconclusive(learner):
     assert verify.check(learner("ucb"), "ucb", settings={"arms": 1})[-1].verdict == "inconclusive"
 
 
+def test_a_learner_that_was_not_judged_passes_no_gate(folder, capsys):
+    indifferent = """
+class First:
+    def __init__(self, spec, rng): self.arms = spec.arms
+    def upper_bounds(self, context): return [0.0] * self.arms
+    def select(self, context): return 0
+    def update(self, context, arm, reward): ...
+"""
+    (folder / "mine.py").write_text(indifferent)
+    assert main(["check", "mine.py:First", "--as", "mine.py:First"]) == 1
+    assert "could not be judged" in capsys.readouterr().out
+    with pytest.raises(AssertionError, match="inconclusive"):
+        verify.Audit.load(folder / "reports/check").require()
+
+
+@pytest.mark.usefixtures("judging_only")
+def test_rounds_that_cannot_be_judged_support_nothing(learner, monkeypatch):
+    verify.check(learner("evi"), "evi", settings={"steps": 1}).require()  # With one step it has no control.
+    monkeypatch.setattr("verify.conformance.games.mdp.MAX_PLANS", 0)
+    result = verify.check(learner("evi"), "evi", settings={"steps": 1})[-1]
+    assert result.verdict == "inconclusive"
+    assert "could not judge" in result.reason
+
+
 @pytest.mark.usefixtures("judging_only")
 @pytest.mark.parametrize(
     ("algorithm", "twist"),

@@ -103,7 +103,7 @@ class MdpGame:
             faults[0] = faults[0] and self._policy_fault(reference, other, round) and faults[0]
             faults[1] = faults[1] and value_fault(other, round.scores) and faults[1]
         else:
-            decision.branches = ["too many ties to judge"]
+            decision = Decision(["too many ties to judge"], judged=False)
         return decision
 
     def row(self, round: Round) -> dict[str, Any]:

@@ -78,7 +78,7 @@ class Scored:
                 test = partial(self._is_greedy, round.context, policy, values)
             decision = judge_greedy(round, values, self.counts, test, q)
             if decision.fault and self._turns_on_ties(round.context, given):
-                return Decision(["too many ties to judge"])
+                return Decision(["too many ties to judge"], judged=False)
             if (
                 decision.fault
                 and not judge_greedy(replace(round, tie=3 * round.tie), values, self.counts, test).fault

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
-from verify.conformance.references import NAMES
+from verify.conformance.catalogue import NAMES
 from verify.errors import UsageError
 
 _LEARNER = "a built-in algorithm's name, file.py:factory or module:factory"

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 import hcb
-from verify.conformance import references
+from verify.conformance.catalogue import MODULES, NAMES
 from verify.conformance.decisions import TIE, Case, Game
 from verify.errors import UsageError
 
@@ -80,10 +80,9 @@ class Algorithm:
 
 
 def find(name: str) -> Algorithm:
-    if name not in references.NAMES:
-        names = ", ".join(references.NAMES)
-        raise UsageError(f"cannot check as {name!r}: give one of {names}, or file.py:name")
-    found: Algorithm = importlib.import_module(f"{references.__name__}.{name.replace('-', '_')}").ALGORITHM
+    if name not in NAMES:
+        raise UsageError(f"cannot check as {name!r}: give one of {', '.join(NAMES)}, or file.py:name")
+    found: Algorithm = importlib.import_module(MODULES[name]).ALGORITHM
     return found
 
 

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from verify.conformance.decisions import Array, Chances
-from verify.conformance.runs import Run
+from verify.conformance.matches import Match
 
 NAME = "bets on its actions, against the reference's chances"
 STAKES = np.array([sign * size for size in (0.06, 0.12, 0.25, 0.5, 1, 2, 4, 10) for sign in (1, -1)])
@@ -30,7 +30,7 @@ class Wealth:
         self.logs: Array = np.zeros((len(self.places), 1, len(STAKES)))  # (places, sets, stakes)
         self.sums: Array = np.zeros((len(self.places), 1, 4))  # Of 1, hit, P and P (1 - P).
 
-    def add(self, run: Run, chances: list[Chances], place: str) -> None:
+    def add(self, run: Match, chances: list[Chances], place: str) -> None:
         if not chances:
             return
         p, actions = np.array([found.p for found in chances]), [found.action for found in chances]
@@ -79,7 +79,7 @@ class Wealth:
         )
 
 
-def _sets(run: Run, p: Array, played: Array) -> dict[str, Array]:
+def _sets(run: Match, p: Array, played: Array) -> dict[str, Array]:
     """Sets of actions, each (rounds, actions). A round's may depend on its p, but not on its own action."""
 
     def top(values: Array) -> Array:

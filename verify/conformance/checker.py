@@ -9,13 +9,13 @@ from typing import Any, cast
 import hcb
 from hcb.protocol.spec import parameters_of
 from verify.conformance.algorithm import Algorithm, Stage, complete, find, sample
-from verify.conformance.causes import decisions, distribution, findings
+from verify.conformance.causes import exact, findings, likely
 from verify.conformance.decisions import Case
-from verify.conformance.distribution import Test, ignores_rng, run_lone_tests, run_test
+from verify.conformance.distribution import BettingTest, ignores_rng, run_lone_tests, run_test
 from verify.conformance.guard import bind
+from verify.conformance.matches import Match, play, repeat
 from verify.conformance.own.adoption import adopt
 from verify.conformance.reports import Report, bare, report_of, total
-from verify.conformance.runs import Run, play, repeat
 from verify.conformance.settings import with_settings
 from verify.conformance.variants import Biased, Forgetful
 from verify.errors import UsageError
@@ -80,9 +80,7 @@ class Checker:
         failed = self._opening[1] if claim == "convention" else self._run(claim, picks)
         if not failed.failure:  # It does not repeat.
             return ""
-        factor, variants = (
-            (None, []) if failed.broken else decisions.explain(self.make, self.algorithm, failed)
-        )
+        factor, variants = (None, []) if failed.broken else exact.explain(self.make, self.algorithm, failed)
         passes = self._passes(stage, failed.game.case, len(failed.history))
         found = findings.sentence(self.algorithm, self.settings, factor, variants, passes)
         return "" if failed.broken and found == findings.NO_CAUSE else found
@@ -130,7 +128,7 @@ class Checker:
             self._require_a_fair_reference(test, seed)
             rounds = math.inf if alone else test.rounds
             passes = partial(self._passes_at_random, rounds)
-            cause = findings.sentence(algorithm, self.settings, *distribution.explain(test), passes)
+            cause = findings.sentence(algorithm, self.settings, *likely.explain(test), passes)
             report.fault += f" {IGNORES_RNG}" * alone
             report.details = {**report.details, "fault": report.fault, "likely cause": cause}
         elif alone:
@@ -140,7 +138,7 @@ class Checker:
             )
         return report
 
-    def _require_a_fair_reference(self, test: Test, seed: int) -> None:
+    def _require_a_fair_reference(self, test: BettingTest, seed: int) -> None:
         if self.name == "own":
             make, depth = bind(self.reference, self.algorithm.passed), 2 * test.rounds / self.algorithm.rounds
             plain = replace(self.algorithm, settings={**self.algorithm.settings, "restore": False})
@@ -188,7 +186,7 @@ class Checker:
 
         return rounds < self.algorithm.rounds / 6 and _unless_refused(passes)(more) and not passes({})
 
-    def _run(self, claim: str, picks: Case, limit: int = 10**9, control: bool = False) -> Run:
+    def _run(self, claim: str, picks: Case, limit: int = 10**9, control: bool = False) -> Match:
         """One run, under the conventions that the opening runs left."""
         stage, conventions = self.algorithm.stages[claim], dict(self.algorithm.conventions)
         if len(conventions) > 1 and not self._opening[0].fault:
@@ -199,9 +197,13 @@ class Checker:
         return play(self.make, game, conventions, min(stage.rounds, limit))
 
     @cached_property
-    def _opening(self) -> tuple[Report, Run]:
+    def _opening(self) -> tuple[Report, Match]:
         """Fixed runs, in which near-ties part the conventions."""
-        stage, conventions, runs = self.algorithm.stages["decisions"], self.algorithm.conventions, list[Run]()
+        stage, conventions, runs = (
+            self.algorithm.stages["decisions"],
+            self.algorithm.conventions,
+            list[Match](),
+        )
         menus = {**stage.menus, **({"payouts": ("close",)} if "close" in stage.menus["payouts"] else {})}
         for seed in range(OPENING_RUNS):
             runs.append(

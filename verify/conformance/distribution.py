@@ -11,8 +11,8 @@ import numpy as np
 from verify.conformance.algorithm import Algorithm, Maker, Stage, sample
 from verify.conformance.bets import ALL, NAME, Wealth
 from verify.conformance.decisions import Chances, chances_of
+from verify.conformance.matches import Match, drawing, follow, play, plays_alike
 from verify.conformance.reports import Report, bare, total
-from verify.conformance.runs import Run, drawing, follow, play, plays_alike
 
 SUSPECT = 0.5  # The log wealth, of all bets or one stage's, above which the test goes on past its budget.
 SURPRISE = 20  # Two right learners play alike, where -log of that play's chance is this, once in 5e8.
@@ -20,16 +20,16 @@ LONE_RUNS = 3
 
 
 @dataclass
-class Test:
+class BettingTest:
     """It refutes once the bets against every convention have reached 1 / alpha."""
 
     make: Callable[..., Any]
     algorithm: Algorithm
     alpha: float
-    runs: list[tuple[str, Run]] = field(default_factory=list)  # Each with its stage's `about`.
+    runs: list[tuple[str, Match]] = field(default_factory=list)  # Each with its stage's `about`.
     rounds: int = 0
     refuted: bool = False
-    broken: Run | None = None
+    broken: Match | None = None
 
     def __post_init__(self) -> None:
         places = [stage.about for stage in self.algorithm.stages.values()]
@@ -91,9 +91,9 @@ class Test:
 
 def run_test(
     make: Callable[..., Any], algorithm: Algorithm, seed: int, alpha: float, depth: float = 1
-) -> Test:
+) -> BettingTest:
     """`depth` times every stage's runs, mixed evenly. Then as many again where the learner looks worst."""
-    test, seeds = Test(make, algorithm, alpha), _seeds(seed)
+    test, seeds = BettingTest(make, algorithm, alpha), _seeds(seed)
     counts = [(stage, math.ceil(depth * stage.runs)) for stage in algorithm.stages.values()]
     turns = [((i + 0.5) / count, stage) for stage, count in counts for i in range(count)]
     for _, stage in sorted(turns, key=lambda turn: (turn[0], turn[1].rounds)):
@@ -123,22 +123,22 @@ def ignores_rng(make: Callable[..., Any], algorithm: Algorithm, seed: int) -> bo
     return False
 
 
-def run_lone_tests(make: Callable[..., Any], algorithm: Algorithm, seed: int, alpha: float) -> Test:
+def run_lone_tests(make: Callable[..., Any], algorithm: Algorithm, seed: int, alpha: float) -> BettingTest:
     """For a learner that ignores rng. Its runs repeat one stream of numbers, so each is a test of its own."""
     stage = algorithm.stages["long-runs"]
     stage = replace(stage, rounds=2 * stage.rounds, menus={**stage.menus, "restore": (False,)})
     if len(stage.menus["rounds"]) > 1:
         stage = replace(stage, menus={**stage.menus, "rounds": (stage.rounds,)})
-    runs: list[tuple[str, Run]] = []
+    runs: list[tuple[str, Match]] = []
     for own in itertools.islice(_seeds(seed), LONE_RUNS):
-        if (test := Test(make, algorithm, alpha / LONE_RUNS)).add(stage, own):
+        if (test := BettingTest(make, algorithm, alpha / LONE_RUNS)).add(stage, own):
             return test
         runs += test.runs
     test.runs, test.rounds = runs, sum(len(run.decided) for _, run in runs)
     return test
 
 
-def chances_under(maker: Maker, run: Run) -> list[Chances]:
+def chances_under(maker: Maker, run: Match) -> list[Chances]:
     rng = drawing(run.game)
     return [chances_of(reference, round, rng) for reference, round in follow(maker, run)]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from verify.claims.encoding import for_reading, untag
 from verify.conformance.guard import Hang
-from verify.conformance.runs import Run
+from verify.conformance.matches import Match
 
 MOST_UNJUDGED = 0.75  # The share of a claim's rounds. More would pass a learner on a glimpse of it.
 
@@ -60,14 +60,14 @@ class Report:
         return not self.doubt and self.unjudged <= MOST_UNJUDGED * self.rounds
 
 
-def total(runs: list[Run]) -> Report:
+def total(runs: list[Match]) -> Report:
     rounds = [round for run in runs for round in run.decided]
     scored = sum(round.scores is not None for round in rounds)
     branches = sum((run.branches for run in runs), Counter[str]())
     return Report(len(runs), len(rounds), scored, sum(run.unjudged for run in runs), branches)
 
 
-def report_of(run: Run, when: str = "", cause: str = "", final: bool = False) -> Report:
+def report_of(run: Match, when: str = "", cause: str = "", final: bool = False) -> Report:
     report = total([run])
     report.conventions = run.conventions
     if run.failure is None:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from verify.conformance import check, checker, kind, references
+from verify.conformance import check, checker, kind
 from verify.conformance.algorithm import find
+from verify.conformance.catalogue import MODULES
 from verify.conformance.claims import claims_of
 
 
@@ -24,15 +25,14 @@ def policy():
 def no_causes(monkeypatch):
     """For tests of the verdict alone. Finding the cause often takes longer than finding the fault."""
     monkeypatch.setattr(checker.Checker, "cause", lambda *_, **__: "")
-    monkeypatch.setattr(checker.distribution, "explain", lambda test: (None, []))
+    monkeypatch.setattr(checker.likely, "explain", lambda test: (None, []))
     monkeypatch.setattr(checker.findings, "sentence", lambda *_: "")
 
 
 @pytest.fixture
 def brief(monkeypatch):
     """A small part of the budget, for tests that are not about its power."""
-    for name in references.NAMES:
-        module = importlib.import_module(f"{references.__name__}.{name.replace('-', '_')}")
+    for module in map(importlib.import_module, MODULES.values()):
         full = module.ALGORITHM
         longest = 300 if full.slow_start or full.randomised else 80
         stages = {

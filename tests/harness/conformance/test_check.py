@@ -170,7 +170,7 @@ class First:
 @pytest.mark.usefixtures("judging_only")
 def test_rounds_that_cannot_be_judged_support_nothing(learner, monkeypatch):
     verify.check(learner("evi"), "evi", settings={"steps": 1}).require()  # With one step it has no control.
-    monkeypatch.setattr("verify.conformance.games.mdp.MAX_PLANS", 0)
+    monkeypatch.setattr("verify.conformance.episodic.game.MAX_PLANS", 0)
     result = verify.check(learner("evi"), "evi", settings={"steps": 1})[-1]
     assert result.verdict == "inconclusive"
     assert "could not judge" in result.reason

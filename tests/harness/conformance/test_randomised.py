@@ -13,9 +13,8 @@ import verify
 from verify.conformance.algorithm import find, sample
 from verify.conformance.bets import Wealth
 from verify.conformance.decisions import Round, chances_of
-from verify.conformance.distribution import Test as Bets
-from verify.conformance.distribution import ignores_rng
-from verify.conformance.runs import play
+from verify.conformance.distribution import BettingTest, ignores_rng
+from verify.conformance.matches import play
 from verify.conformance.settings import with_settings
 
 
@@ -152,5 +151,5 @@ def test_a_seed_of_its_own_is_noticed_though_rng_breaks_its_ties(fixed):
 @pytest.mark.parametrize(("twist", "refuted"), [("float32", False), ("current p", True)])
 def test_exp3_is_not_blamed_for_rounding_that_a_long_delay_magnifies(policy, twist, refuted):
     algorithm = with_settings(find("exp3"), {"delay": 200})
-    bets = Bets(policy("exp3", twist), algorithm, 1e-8)
+    bets = BettingTest(policy("exp3", twist), algorithm, 1e-8)
     assert any(bets.add(algorithm.stages["full-rewards"], seed) for seed in range(1, 4)) == refuted

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import verify
-from verify.conformance.references import NAMES
+from verify.conformance.catalogue import NAMES
 
 pytestmark = pytest.mark.slow
 CASES = runpy.run_path(str(Path(__file__).with_name("policies.py")))

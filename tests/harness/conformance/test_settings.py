@@ -9,8 +9,8 @@ from scipy.special import rel_entr
 
 import hcb
 import verify
-from verify.conformance.references import NAMES
-from verify.conformance.references.kl_ucb import largest
+from verify.conformance.bandit.references.kl_ucb import largest
+from verify.conformance.catalogue import NAMES
 
 pytestmark = pytest.mark.usefixtures("brief")
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from hcb.protocol.spec import build_spec, parameters_of
 from verify.conformance.algorithm import Algorithm, Stage, find, sample
+from verify.conformance.catalogue import NAMES
 from verify.conformance.decisions import chances_of
 from verify.conformance.guard import Hang, bind
+from verify.conformance.matches import drawing, follow, play, start
 from verify.conformance.own.draws import TWINS, Sampled, needs_copies
 from verify.conformance.own.scores import Scored, Unfit
-from verify.conformance.references import NAMES
-from verify.conformance.runs import drawing, follow, play, start
 from verify.conformance.settings import with_settings
 from verify.conformance.variants import forgetful
 from verify.errors import UsageError

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 import hcb
+from verify.conformance.bandit.randomised import Tally, first_equal, tie_with_best
 from verify.conformance.decisions import Array, Game
-from verify.conformance.families.randomised import Tally, first_equal, tie_with_best
 from verify.conformance.guard import Guarded, copy_of
 from verify.conformance.own.scores import blamed
 

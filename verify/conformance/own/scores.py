@@ -12,10 +12,10 @@ import numpy as np
 
 import hcb
 from verify.conformance.decisions import Array, Decision, Game, Round, tolerance
-from verify.conformance.games.mdp import count_visits, judge_greedy
-from verify.conformance.games.tree import paths_of
+from verify.conformance.episodic.game import count_visits, judge_greedy
 from verify.conformance.guard import Fault, Guarded, Hang
-from verify.conformance.references.hc_ucb import HcUcb
+from verify.conformance.hierarchical.game import paths_of
+from verify.conformance.hierarchical.references.hc_ucb import HcUcb
 from verify.errors import UsageError
 
 

@@ -1,0 +1,1 @@
+"""Plain arms, played one or k at a time."""

@@ -1,0 +1,1 @@
+"""MDPs in which a round is one step."""

@@ -1,0 +1,1 @@
+"""One file for each algorithm of this family that can be checked."""

@@ -1,0 +1,1 @@
+"""MDPs in which a round is an episode, and an action is a policy."""

@@ -1,1 +1,0 @@
-"""What the references of similar algorithms share."""

@@ -1,0 +1,1 @@
+"""Paths through a tree, with a constraint at each level."""

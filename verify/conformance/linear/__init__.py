@@ -1,0 +1,1 @@
+"""Arms that are rows of features."""

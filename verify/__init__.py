@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from verify import strategies as strategies
-    from verify.asymptotics.statement import big_o as big_o
     from verify.audits.audit import Audit as Audit
     from verify.audits.replay import replay as replay
     from verify.audits.runner import audit as audit
@@ -37,13 +36,14 @@ if TYPE_CHECKING:
     from verify.kinds.probability import with_probability as with_probability
     from verify.kinds.symbolic import symbolic as symbolic
     from verify.kinds.worst_case import worst_case_growth as worst_case_growth
+    from verify.proofs.orders.statement import big_o as big_o
     from verify.runs.comparison import compare as compare
     from verify.runs.experiment import run as run
     from verify.runs.result import Runs as Runs
     from verify.statistics.minimax import least_regret as least_regret
 
 _EXPORTS = {
-    "asymptotics.statement": ["big_o"],
+    "proofs.orders.statement": ["big_o"],
     "audits.audit": ["Audit"],
     "audits.replay": ["replay"],
     "audits.runner": ["audit"],

@@ -7,8 +7,6 @@ from typing import Any, TypeVar, Unpack
 
 import sympy as sp
 
-from verify.asymptotics import big_o
-from verify.asymptotics.statement import BigO
 from verify.claims import encoding
 from verify.claims.assumptions import Discard, Undecided, collecting_hypotheses
 from verify.claims.chains import links_in
@@ -16,6 +14,8 @@ from verify.claims.claim import Decorator, Kind, Options, declare, takes_options
 from verify.claims.comparison import Comparison, Numeric, Symbolic
 from verify.claims.results import Outcome, Witness
 from verify.execution.watchdog import within
+from verify.proofs.orders import big_o
+from verify.proofs.orders.statement import BigO
 from verify.proving import algebra
 from verify.proving.proof import Proof, joined, remark
 from verify.search.instances.drawing import Instance

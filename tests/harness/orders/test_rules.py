@@ -7,10 +7,10 @@ import pytest
 import sympy as sp
 from scipy.optimize import linprog
 
-from verify.asymptotics import special
-from verify.asymptotics.constants import Constants, enclosure
-from verify.asymptotics.expansion import Expansion
-from verify.asymptotics.simplex import solve
+from verify.proofs.orders import special
+from verify.proofs.orders.constants import Constants, enclosure
+from verify.proofs.orders.expansion import Expansion
+from verify.proofs.orders.simplex import solve
 
 x = sp.Symbol("x", positive=True)
 

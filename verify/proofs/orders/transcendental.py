@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from verify.asymptotics.constants import (
+from verify.proofs.orders.constants import (
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -19,10 +19,10 @@ from verify.asymptotics.constants import (
     Unknown,
     enclosure,
 )
-from verify.asymptotics.posynomial import Factor, Magnitude, leading, times
+from verify.proofs.orders.posynomial import Factor, Magnitude, leading, times
 
 if TYPE_CHECKING:
-    from verify.asymptotics.orders import Orders
+    from verify.proofs.orders.orders import Orders
 
 ONE, SLIGHT = Magnitude(), Fraction(1, 1000)
 

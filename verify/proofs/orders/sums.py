@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import sympy as sp
 
-from verify.asymptotics.constants import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, Unknown
-from verify.asymptotics.series import ONE, Monomial, written
+from verify.proofs.orders.constants import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, Unknown
+from verify.proofs.orders.series import ONE, Monomial, written
 
 if TYPE_CHECKING:
-    from verify.asymptotics.expansion import Expansion
-    from verify.asymptotics.special import Scope
+    from verify.proofs.orders.expansion import Expansion
+    from verify.proofs.orders.special import Scope
 
 _INDEX, _POINT = sp.Dummy("k", positive=True, integer=True), sp.Dummy("x", positive=True)
 _EXACT_TERMS = 2

@@ -12,17 +12,17 @@ from typing import Any
 
 import sympy as sp
 
-from verify.asymptotics import certificate, paths, premise
-from verify.asymptotics.constants import POSITIVE, Undefined, Unknown, enclosure
-from verify.asymptotics.expansion import Expansion
-from verify.asymptotics.paths import Path, t
-from verify.asymptotics.premise import RUNS as RUNS
-from verify.asymptotics.question import Question
-from verify.asymptotics.series import written
-from verify.asymptotics.special import truth
-from verify.asymptotics.statement import BigO
 from verify.claims.assumptions import Undecided
 from verify.claims.comparison import Numeric
+from verify.proofs.orders import certificate, paths, premise
+from verify.proofs.orders.constants import POSITIVE, Undefined, Unknown, enclosure
+from verify.proofs.orders.expansion import Expansion
+from verify.proofs.orders.paths import Path, t
+from verify.proofs.orders.premise import RUNS as RUNS
+from verify.proofs.orders.question import Question
+from verify.proofs.orders.series import written
+from verify.proofs.orders.special import truth
+from verify.proofs.orders.statement import BigO
 from verify.proving import floats
 from verify.proving.proof import Proof
 

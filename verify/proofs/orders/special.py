@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import sympy as sp
 
-from verify.asymptotics import estimates, sums
-from verify.asymptotics.constants import (
+from verify.proofs.orders import estimates, sums
+from verify.proofs.orders.constants import (
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -19,7 +19,7 @@ from verify.asymptotics.constants import (
 )
 
 if TYPE_CHECKING:
-    from verify.asymptotics.expansion import Expansion
+    from verify.proofs.orders.expansion import Expansion
 
 
 class Scope(Protocol):

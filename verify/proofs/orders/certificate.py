@@ -9,11 +9,11 @@ from typing import Any
 
 import sympy as sp
 
-from verify.asymptotics.constants import NONNEGATIVE, POSITIVE, Constants, Undefined, Unknown
-from verify.asymptotics.expansion import Expansion
-from verify.asymptotics.orders import Orders
-from verify.asymptotics.posynomial import Monomial, Sum, times, written
-from verify.asymptotics.question import Question
+from verify.proofs.orders.constants import NONNEGATIVE, POSITIVE, Constants, Undefined, Unknown
+from verify.proofs.orders.expansion import Expansion
+from verify.proofs.orders.orders import Orders
+from verify.proofs.orders.posynomial import Monomial, Sum, times, written
+from verify.proofs.orders.question import Question
 
 MAX_CASES = 16
 

@@ -7,11 +7,19 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from verify.asymptotics.constants import MAX_STEPS, NEGATIVE, NONPOSITIVE, ZERO, Constants, Undefined, Unknown
-from verify.asymptotics.expansion import Expansion
-from verify.asymptotics.orders import Orders
-from verify.asymptotics.question import Question
-from verify.asymptotics.special import truth
+from verify.proofs.orders.constants import (
+    MAX_STEPS,
+    NEGATIVE,
+    NONPOSITIVE,
+    ZERO,
+    Constants,
+    Undefined,
+    Unknown,
+)
+from verify.proofs.orders.expansion import Expansion
+from verify.proofs.orders.orders import Orders
+from verify.proofs.orders.question import Question
+from verify.proofs.orders.special import truth
 from verify.proving import algebra
 from verify.proving.points import allows, settings_of
 

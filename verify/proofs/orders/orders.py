@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from verify.asymptotics import domain, special
-from verify.asymptotics.constants import (
+from verify.proofs.orders import domain, special
+from verify.proofs.orders.constants import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -23,10 +23,10 @@ from verify.asymptotics.constants import (
     Undefined,
     Unknown,
 )
-from verify.asymptotics.expansion import Expansion
-from verify.asymptotics.posynomial import Factor, Facts, Magnitude
-from verify.asymptotics.series import ordered, written
-from verify.asymptotics.transcendental import SLIGHT, Transcendental
+from verify.proofs.orders.expansion import Expansion
+from verify.proofs.orders.posynomial import Factor, Facts, Magnitude
+from verify.proofs.orders.series import ordered, written
+from verify.proofs.orders.transcendental import SLIGHT, Transcendental
 
 ONE, NOTHING = Magnitude(), Magnitude(frozenset())
 _MOST = sp.Rational(999, 1000)

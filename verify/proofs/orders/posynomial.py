@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from verify.asymptotics.constants import Unknown
-from verify.asymptotics.simplex import solve
+from verify.proofs.orders.constants import Unknown
+from verify.proofs.orders.simplex import solve
 
 MAX_TERMS, MAX_ENTRIES = 400, 100_000  # Of one product of sums, and of all linear programs' tables.
 _STEEP = 10**12  # x is at least (log x)^_STEEP in the end. Any power would be sound.

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 
 import sympy as sp
 
-from verify.asymptotics.constants import NEGATIVE, NONNEGATIVE, POSITIVE
+from verify.proofs.orders.constants import NEGATIVE, NONNEGATIVE, POSITIVE
 
 if TYPE_CHECKING:
-    from verify.asymptotics.special import Scope
+    from verify.proofs.orders.special import Scope
 
 _STIRLING, _INTEGRAL, _PARTS = "Stirling's formula", "comparison with an integral", "integration by parts"
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy as sp
 
-from verify.asymptotics import domain, special
-from verify.asymptotics.constants import (
+from verify.proofs.orders import domain, special
+from verify.proofs.orders.constants import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -15,7 +15,7 @@ from verify.asymptotics.constants import (
     Constants,
     Signs,
 )
-from verify.asymptotics.series import ONE, Arithmetic, Imprecise, Series, X, single, written
+from verify.proofs.orders.series import ONE, Arithmetic, Imprecise, Series, X, single, written
 
 LENGTHS = (2, 4, 8)
 _ANALYTIC = (sp.sin, sp.cos, sp.erf, sp.erfc, sp.atan, sp.gamma, sp.loggamma)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 import sympy as sp
 from sympy.core.function import AppliedUndef
 
-from verify.asymptotics import special
-from verify.asymptotics.constants import (
+from verify.proofs.orders import special
+from verify.proofs.orders.constants import (
     ANY,
     NEGATIVE,
     NONNEGATIVE,
@@ -19,7 +19,7 @@ from verify.asymptotics.constants import (
 )
 
 if TYPE_CHECKING:
-    from verify.asymptotics.expansion import Expansion
+    from verify.proofs.orders.expansion import Expansion
 
 _EVERYWHERE = (
     *(sp.Add, sp.Mul, sp.exp, sp.Abs, sp.Max, sp.Min, sp.floor, sp.ceiling),

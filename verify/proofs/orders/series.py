@@ -11,7 +11,15 @@ from typing import Any, NamedTuple
 
 import sympy as sp
 
-from verify.asymptotics.constants import NEGATIVE, NONNEGATIVE, POSITIVE, ZERO, Constants, Undefined, Unknown
+from verify.proofs.orders.constants import (
+    NEGATIVE,
+    NONNEGATIVE,
+    POSITIVE,
+    ZERO,
+    Constants,
+    Undefined,
+    Unknown,
+)
 
 # Pairs of a factor and its exponent. The factor k is x under k logarithms, and a monomial m means exp(m).
 Monomial = frozenset[tuple[Any, Any]]

@@ -7,9 +7,9 @@ from typing import Any
 
 import sympy as sp
 
-from verify.asymptotics.statement import BigO
 from verify.claims.assumptions import Undecided
 from verify.claims.comparison import Comparison, Numeric, Symbolic
+from verify.proofs.orders.statement import BigO
 from verify.proving import algebra
 from verify.proving.points import allows
 from verify.proving.proof import Proof

@@ -5,9 +5,9 @@ from typing import Any
 
 import sympy as sp
 
-from verify.asymptotics.constants import Constants
-from verify.asymptotics.statement import BigO, require_distinct
 from verify.claims.assumptions import Undecided
+from verify.proofs.orders.constants import Constants
+from verify.proofs.orders.statement import BigO, require_distinct
 from verify.proving import floats
 
 _TRACE = sp.Rational(1, 10**12)

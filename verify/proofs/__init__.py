@@ -1,0 +1,1 @@
+"""Prove and refute symbolic claims."""

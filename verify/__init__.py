@@ -37,13 +37,14 @@ if TYPE_CHECKING:
     from verify.kinds.symbolic import symbolic as symbolic
     from verify.kinds.worst_case import worst_case_growth as worst_case_growth
     from verify.proofs.orders.statement import big_o as big_o
+    from verify.proofs.orders.statement import big_o_tilde as big_o_tilde
     from verify.runs.comparison import compare as compare
     from verify.runs.experiment import run as run
     from verify.runs.result import Runs as Runs
     from verify.statistics.minimax import least_regret as least_regret
 
 _EXPORTS = {
-    "proofs.orders.statement": ["big_o"],
+    "proofs.orders.statement": ["big_o", "big_o_tilde"],
     "audits.audit": ["Audit"],
     "audits.replay": ["replay"],
     "audits.runner": ["audit"],

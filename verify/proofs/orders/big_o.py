@@ -19,7 +19,7 @@ from verify.proofs.orders.constants import POSITIVE, Undefined, Unknown, enclosu
 from verify.proofs.orders.expansion import Expansion
 from verify.proofs.orders.paths import Path, t
 from verify.proofs.orders.premise import RUNS as RUNS
-from verify.proofs.orders.question import Question
+from verify.proofs.orders.question import ANY_POWER, Question
 from verify.proofs.orders.series import written
 from verify.proofs.orders.special import truth
 from verify.proofs.orders.statement import BigO
@@ -36,7 +36,7 @@ def decide(claim: BigO) -> Proof | Numeric:
     measured = claim.runs is not None or claim.because is not None
     reasons = premise.proved_reasons(claim, decide) if measured else {}
     try:
-        steps, obstacle = certificate.steps(question), ""
+        steps, obstacle = (_steps_with_logs if claim.hides_logs else certificate.steps)(question), ""
     except Undefined as undefined:
         raise Undecided(question.shown(f"The claim says nothing at large values: {undefined}.")) from None
     except Unknown as unknown:
@@ -46,7 +46,7 @@ def decide(claim: BigO) -> Proof | Numeric:
     met = False
     for path in islice(paths.inside(question), 0 if certificate.is_empty(question) else 1 if steps else None):
         met = True
-        if paths.fails(question, path) and not (
+        if paths.fails(question.with_logs(ANY_POWER) if claim.hides_logs else question, path) and not (
             measured and path.along.signs(path.put(question.f)) != POSITIVE
         ):
             if steps:
@@ -63,6 +63,20 @@ def decide(claim: BigO) -> Proof | Numeric:
     if measured:
         raise Undecided("This family of instances does not outgrow the stated order, which proves nothing.")
     return Proof("orders", tuple(steps), _dependence(question))
+
+
+def _steps_with_logs(question: Question) -> list[str]:
+    powers = sp.Tuple(question.f, question.g).atoms(sp.Pow)
+    ample = 20 + sum(abs(p.exp) for p in powers if p.base.has(sp.log) and not p.exp.has(*question.variables))
+    power, steps = ample, certificate.steps(question.with_logs(ample))
+    for fewer in range(5):
+        with contextlib.suppress(Unknown):
+            power, steps = fewer, certificate.steps(question.with_logs(fewer))
+            break
+    return [
+        f"Multiply the right side by `{sp.log(sp.Mul(*question.variables))}` to the power {power}.",
+        *steps,
+    ]
 
 
 def _dependence(question: Question) -> tuple[str, ...]:
@@ -92,7 +106,9 @@ def _failure(claim: BigO, question: Question, path: Path, premises: dict[str, An
             f"They are those two orders at `t = 10^{rows[-1][0][2:]}`, without constants."
         )
     if len(question.variables) > 1 and not premises:
-        for also in certificate.narrowed(question):
+        for also in certificate.narrowed(
+            question.with_logs(20) if claim.hides_logs else question, claim.hides_logs
+        ):
             if any(paths.inside(replace(question, regime=(*question.regime, *also)), 40)):
                 details[REGIME] = str(sp.And(*also))
                 break

@@ -136,7 +136,7 @@ def _rank(fact: tuple[Monomial, Sum]) -> Any:
     return fact[0], sorted(fact[1])
 
 
-def narrowed(question: Question) -> Iterator[tuple[Any, ...]]:
+def narrowed(question: Question, hides_logs: bool) -> Iterator[tuple[Any, ...]]:
     """Further hypotheses on the variables, under which the claim is proved."""
     try:
         orders = Orders(list(question.variables), question.constants(), question.regime)
@@ -150,7 +150,7 @@ def narrowed(question: Question) -> Iterator[tuple[Any, ...]]:
         [
             relation
             for other in sorted(large)
-            if (relation := _at_least_one(times(other, term, -1))) is not None
+            if (relation := _at_least_one(times(other, term, -1), hides_logs)) is not None
         ]
         for term in sorted(small)
         if orders.facts.argument(term, large) is None
@@ -177,8 +177,9 @@ def _proved(question: Question, also: list[Any]) -> bool:
         return False
 
 
-def _at_least_one(ratio: Monomial) -> Any:
+def _at_least_one(ratio: Monomial, hides_logs: bool) -> Any:
     """ratio >= 1, solved for its fastest factor. None unless that is a variable itself."""
+    ratio = tuple(pair for pair in ratio if pair[0].level <= 0 or not hides_logs)
     rising = [(factor, exponent) for factor, exponent in ratio if exponent > 0]
     if not any(factor.level == 0 for factor, _ in rising) or any(factor.level < 0 for factor, _ in ratio):
         return None

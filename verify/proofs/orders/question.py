@@ -1,6 +1,6 @@
 """A `big_o` claim as the rules take it: without floats, and with its regime set apart."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
@@ -10,6 +10,7 @@ from verify.proofs.orders.constants import Constants
 from verify.proofs.orders.statement import BigO, require_distinct
 from verify.proving import floats
 
+ANY_POWER = sp.Dummy("k", positive=True)  # No path gives it a value, so what a path shows holds for all.
 _TRACE = sp.Rational(1, 10**12)
 
 
@@ -37,13 +38,17 @@ class Question:
         others = tuple(part for part in assumed if part not in regime)
         return Question(f, g, {new: old for old, new in large.items()}, regime, others, unknowns)
 
+    def with_logs(self, power: Any) -> "Question":
+        """The right side times a power of the logarithm of the product of the variables."""
+        return replace(self, g=self.g * sp.log(sp.Mul(*self.variables)) ** power)
+
     @property
     def fixed(self) -> list[Any]:
         """The symbols that do not grow, and for which a number can be put."""
         whole = sp.Tuple(self.f, self.g, *self.regime, *self.hypotheses)
         labels = {base.label for base in whole.atoms(sp.IndexedBase)}
         symbols = {symbol for symbol in whole.free_symbols if isinstance(symbol, sp.Symbol)}
-        return sorted(symbols - labels - {*self.variables, *self.floats}, key=str)
+        return sorted(symbols - labels - {*self.variables, *self.floats, ANY_POWER}, key=str)
 
     def constants(self, assuming: bool = True) -> Constants:
         ranges = {symbol: (unknown.low, unknown.high) for symbol, unknown in self.floats.items()}

@@ -1,7 +1,7 @@
 """`big_o`, as a claim states it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy as sp
@@ -14,6 +14,7 @@ class BigO(Symbolic):
     growing: tuple[Any, ...] = ()
     runs: Sequence[tuple[Mapping[Any, float], float]] | None = None
     because: tuple[Comparison, ...] | None = None
+    hides_logs: bool = False  # Whether it is `big_o_tilde`.
 
 
 def big_o(
@@ -55,6 +56,30 @@ def big_o(
         raise TypeError("because= takes comparisons, such as [verify.at_most(a, b)]")
     runs = None if runs is None else list(runs)
     return BigO("O", f, g, details, growing=tuple(dict.fromkeys(growing)), runs=runs, because=reasons)
+
+
+def big_o_tilde(
+    f: Any,
+    g: Any,
+    *growing: Any,
+    runs: Sequence[tuple[Mapping[Any, float], float]] | None = None,
+    because: Comparison | Sequence[Comparison] | None = None,
+    details: Details = None,
+) -> Comparison:
+    """f = O(g L^k) for some k, where L is the logarithm of the product of the `growing` symbols.
+
+    `f`, `g`, `runs`, `because` and `details` are as for `big_o`. A proof names a k that serves, and a
+    refutation holds for every k.
+
+    >>> import sympy as sp, verify
+    >>> T, K = sp.symbols("T K", positive=True)
+    >>> bound = verify.big_o_tilde(sp.sqrt(K * T * sp.log(T)) * sp.log(K), sp.sqrt(K * T), T, K)
+    >>> verify.audit(verify.symbolic("mine.rate")(lambda: bound))[0].verdict
+    'proved'
+    """
+    claim = big_o(f, g, *growing, runs=runs, because=because, details=details)
+    assert isinstance(claim, BigO)
+    return replace(claim, hides_logs=True)
 
 
 def require_distinct(symbols: set[Any], growing: Sequence[Any]) -> None:

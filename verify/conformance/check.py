@@ -27,7 +27,7 @@ def check(
     isolated: bool = False,
     alpha: float = 1e-8,
 ) -> Audit:
-    """BettingTest whether a learner is the algorithm that it claims to be, as `hcb check` does, and write no files.
+    """Test whether a learner is the algorithm that it claims to be, as `hcb check` does, and write no files.
 
     make: The learner's factory `make(spec, rng)`, or "file.py:name", or a built-in algorithm's name.
     reference: ucb, ucb1, kl-ucb, ucb-v, moss, cucb, thompson, epsilon-greedy, softmax, exp3, linucb, lints,

@@ -17,7 +17,7 @@ from verify.errors import UsageError
 from verify.search.instances.drawing import Instance
 from verify.search.trial import Trial
 from verify.statistics.confirming import Confirmer
-from verify.statistics.halving import Search
+from verify.statistics.halving import Halving
 from verify.statistics.means import Bet, Bounded, SubGaussian
 from verify.statistics.sampling import Sampler
 from verify.statistics.steering import Steered
@@ -179,7 +179,7 @@ class Mean:
 def search(trial: Trial, stored: Witness | None) -> Outcome:
     def run(random_right: bool) -> Outcome:
         gaps: list[str] = []
-        halving = Search(trial, partial(Mean, random_right=random_right, gaps=gaps))
+        halving = Halving(trial, partial(Mean, random_right=random_right, gaps=gaps))
         outcome = halving.run(stored)
         if outcome.witness:
             witness, premise = _with_premise(halving.confirmer, outcome.witness)

@@ -12,7 +12,7 @@ from verify.search.instances.drawing import Instance
 from verify.search.trial import Trial
 from verify.statistics import doubts, rare
 from verify.statistics.confirming import SHARES, Confirmer, alpha_for
-from verify.statistics.halving import Search, searched
+from verify.statistics.halving import Halving, searched
 from verify.statistics.means import Bet, Bounded
 from verify.statistics.sampling import SUSPICIOUS, Sampler, measure_of
 from verify.statistics.splitting import Unsteerable
@@ -72,7 +72,7 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
         if (instance := trial.recall(stored)) and (outcome := _try_stored(trial, instance)):
             return outcome
         stored = None
-    plain = Search(trial, Rate)
+    plain = Halving(trial, Rate)
     outcome = plain.run(stored)
     if outcome.verdict == "refuted" or plain.worst is None:
         return outcome
@@ -100,7 +100,7 @@ def replay(trial: Trial, witness: Witness) -> Witness | str:
 
 def _steer(trial: Trial, instances: list[Instance], plain: Outcome) -> Outcome:
     """What steering adds to the `plain` outcome, on instances whose bound is too small for sampling."""
-    finalists, calls = rare.race(trial, instances, lambda instance: _event(trial, instance).bound)
+    finalists, calls = rare.finalists(trial, instances, lambda instance: _event(trial, instance).bound)
     alpha, allowance = alpha_for(trial, "rare"), rare.EFFORT * trial.samples
     measured: list[rare.Event] = []
     evidence = dict(plain.evidence)

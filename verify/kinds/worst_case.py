@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from numbers import Real
+from statistics import fmean
 from typing import NamedTuple, Unpack
 
 import numpy as np
@@ -16,6 +17,7 @@ from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_
 from verify.claims.comparison import Numeric
 from verify.claims.results import Outcome, Witness
 from verify.errors import UsageError
+from verify.optimising.racing import Race
 from verify.search.instances.drawing import Instance
 from verify.search.optimiser import maximise
 from verify.search.trial import Trial, too_few
@@ -111,16 +113,18 @@ class AtSize:
 
     def worst(self) -> Instance:
         """Of the leaders, by successive halving."""
-        field = [(instance, np.empty(0)) for _, instance in self.leaders]
-        while len(field) > 1:
-            count, drawn = max(2, self.trial.samples // 12 // len(field)), []
-            for instance, values in field:
+        regrets: dict[int, list[float]] = {instance.key: [] for _, instance in self.leaders}
+
+        def mean(instance: Instance) -> float:
+            return fmean(regrets[instance.key] or [-math.inf])
+
+        race = Race((instance for _, instance in self.leaders), mean)
+        for field in race:
+            count = max(2, self.trial.samples // 12 // len(field))
+            for instance in field:
                 with suppress(Discard):
-                    values = np.append(values, self.draws(instance, len(field), count))
-                drawn.append((instance, values))
-            drawn.sort(key=lambda pair: -pair[1].mean() if len(pair[1]) else math.inf)
-            field = drawn[: len(field) // 2]
-        return field[0][0]
+                    regrets[instance.key].extend(self.draws(instance, len(field), count))
+        return race.field[0]
 
     def measure(self, instance: Instance) -> Measured:
         """With Student's interval, at half of the error that the exponent's is allowed."""

@@ -9,12 +9,13 @@ import heapq
 import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from random import Random
-from typing import Any
 
 import numpy as np
 
 from hcb.maths.arrays import Floats
+from verify.optimising.climbing import Box, Spent, evolve, quasi_newton
 from verify.search.instances.choices import Script
 from verify.search.instances.drawing import Instance
 from verify.search.instances.mutation import longest, neighbour
@@ -24,10 +25,6 @@ from verify.search.vector import Vector, opened, sizes
 Score = Callable[[Instance], float]  # -inf for an instance that is of no use.
 LEADERS = 5
 PER_NUMBER = 400  # Evaluations beyond this many for each number of an instance find no more.
-
-
-class _Spent(Exception):
-    """The method in hand has had its share."""
 
 
 def maximise(
@@ -99,7 +96,7 @@ class _Climb:
         outer, self.floor = self.floor, max(self.floor, self.left - evaluations)
         try:
             yield
-        except _Spent:
+        except Spent:
             if inner and self.left <= outer:
                 raise
         finally:
@@ -108,7 +105,7 @@ class _Climb:
     def value(self, instance: Instance | None, known: float | None = None) -> float:
         if known is None:
             if self.left <= self.floor:
-                raise _Spent
+                raise Spent
             numbers = sum(map(len, instance.choices.values())) if instance else 0
             self.left -= max(1, numbers / 100)  # A long instance takes longer, to draw and to test.
         if instance is None:
@@ -124,6 +121,9 @@ class _Climb:
 
     def at(self, vector: Vector, point: Floats) -> float:
         return self.value(_drawn(lambda: vector.instance(point)))
+
+    def heights(self, vector: Vector, points: Floats) -> Floats:
+        return np.array([self.at(vector, point) for point in points])
 
     def redraw(self, script: Script) -> Instance | None:
         return _drawn(lambda: self.trial.redraw(script, self.random))
@@ -179,59 +179,16 @@ def _mutate(climb: _Climb) -> None:
 
 
 def _quasi_newton(climb: _Climb, vector: Vector, start: Floats) -> None:
-    from scipy.optimize import minimize  # It is slow to import, and small budgets never need it.
+    """Whole numbers stay as they are, since they have no slope."""
+    free = vector.is_real
 
-    first, free, point = climb.at(vector, start), vector.is_real, start.copy()
-    if not (free.any() and math.isfinite(first)):
-        return
-    low, high, scale = vector.low[free], vector.high[free], 1 / max(abs(first), 1e-3)
+    def heights(points: Floats) -> Floats:
+        full = np.tile(start, (len(points), 1))
+        full[:, free] = points
+        return climb.heights(vector, full)
 
-    def loss(x: Floats) -> float:
-        point[free] = x
-        return (first - min(climb.at(vector, point), 1e100)) * scale
-
-    def with_gradient(x: Floats) -> tuple[float, Floats]:
-        here, gradient = loss(x), np.zeros(len(x))
-        for i in range(len(x) if here < math.inf else 0):
-            near = x.copy()
-            near[i] += (step := 1e-7 if x[i] + 1e-7 <= high[i] else -1e-7)
-            gradient[i] = (there - here) / step if (there := loss(near)) < math.inf else 0.0
-        return min(here, 1.0), gradient
-
-    options: Any = {"ftol": 1e-6, "gtol": 1e-9, "maxls": 6, "maxcor": 20}
-    minimize(
-        with_gradient, start[free], jac=True, method="L-BFGS-B", bounds=np.c_[low, high], options=options
-    )
+    quasi_newton(heights, Box(vector.low[free], vector.high[free]), start[free])
 
 
 def _evolve(climb: _Climb, vector: Vector, mean: Floats, sigma: float) -> None:
-    """CMA-ES with a diagonal covariance (Ros and Hansen, 2008), until it converges or stalls."""
-    if not (n := len(mean)):
-        return
-    size = 4 + int(3 * math.log(n))
-    weights = np.log((size + 1) / 2 / np.arange(1, size // 2 + 1))
-    weights /= weights.sum()
-    mu = 1 / (weights**2).sum()
-    c_sigma, c_path = (mu + 2) / (n + mu + 3), 4 / (n + 4)
-    c_one = (n + 2) / 3 * 2 / ((n + 1.3) ** 2 + mu)
-    c_mu = min(1 - c_one, (n + 2) / 3 * 2 * (mu - 2 + 1 / mu) / ((n + 2) ** 2 + mu))
-    normal_length = math.sqrt(n) * (1 - 1 / (4 * n))
-    variances, path, sigma_path, best, stalled = np.ones(n), np.zeros(n), np.zeros(n), -math.inf, 0
-    while stalled < 15 + n // 2 and sigma * math.sqrt(variances.max()) > 1e-4:
-        normals = climb.rng.standard_normal((size, n))
-        steps = normals * np.sqrt(variances)
-        values = np.array(
-            [climb.at(vector, x) for x in np.clip(mean + sigma * steps, vector.low, vector.high)]
-        )
-        top = np.argsort(-values, kind="stable")[: len(weights)]
-        stalled = 0 if values.max() > best + 1e-4 * abs(values.max()) else stalled + 1
-        best, step = max(best, values.max()), weights @ steps[top]
-        # The mean may pass an end a little, so that most of its offspring then lie on that end.
-        mean = np.clip(mean + sigma * step, vector.low - sigma, vector.high + sigma)
-        sigma_path = (1 - c_sigma) * sigma_path + math.sqrt(c_sigma * (2 - c_sigma) * mu) * (
-            weights @ normals[top]
-        )
-        path = (1 - c_path) * path + math.sqrt(c_path * (2 - c_path) * mu) * step
-        variances = (1 - c_one - c_mu) * variances + c_one * path**2 + c_mu * (weights @ steps[top] ** 2)
-        sigma *= math.exp(c_sigma / (1 + c_sigma) * (np.linalg.norm(sigma_path) / normal_length - 1))
-        sigma = min(sigma, 0.5 / math.sqrt(variances.max()))
+    evolve(partial(climb.heights, vector), Box(vector.low, vector.high), mean, sigma, climb.rng)

@@ -9,6 +9,7 @@ import numpy as np
 
 from verify.claims.assumptions import Discard
 from verify.claims.results import Outcome, Witness
+from verify.optimising.racing import Race
 from verify.search.trial import Trial, too_few
 from verify.statistics import doubts
 from verify.statistics.confirming import OVERTIME, SHARES, Confirmer, alpha_for
@@ -18,7 +19,7 @@ FINALISTS = SHARES["finalist"][1]
 FLAGRANT = math.log(1e3)  # Wealth in the search at which an instance is put to the test at once.
 
 
-class Search:
+class Halving:
     """One search of one claim. A kind may go on from its `entered` instances."""
 
     def __init__(self, trial: Trial, measuring: Measuring) -> None:
@@ -42,15 +43,14 @@ class Search:
         yield from self._enter(max(1, trial.samples // stages // trial.instances))
         if self._is_empty():
             return
-        field = self.entered
-        for stage in range(1, stages + 1):
-            field = sorted(field, key=Sampler.promise, reverse=True)[: max(FINALISTS, len(field) // 2)]
-            if stage < stages and len(field) > FINALISTS:
-                yield self._if_flagrant(field[0])
-                rng = np.random.default_rng(trial.seed(stage))
-                for sampler in field:
-                    sampler.draw(rng, max(1, trial.samples // stages // len(field)))
-        for rank, sampler in enumerate(field[:FINALISTS]):
+        race = Race(self.entered, Sampler.promise, FINALISTS)
+        race.narrow()
+        for stage, field in enumerate(race, 1):
+            yield self._if_flagrant(field[0])
+            rng = np.random.default_rng(trial.seed(stage))
+            for sampler in field:
+                sampler.draw(rng, max(1, trial.samples // stages // len(field)))
+        for rank, sampler in enumerate(race.field):
             limits = (trial.samples, OVERTIME * trial.samples) if rank == 0 else (trial.samples // 3 or 1, 0)
             test = self.confirmer.attempt(sampler.instance, "finalist", *limits)
             if test and not test.statistics:

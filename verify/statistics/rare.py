@@ -16,6 +16,7 @@ from hcb.maths.arrays import Floats
 from verify.claims.assumptions import Discard, Undecided
 from verify.claims.comparison import Numeric
 from verify.claims.results import Statistics
+from verify.optimising.racing import Race
 from verify.search.instances.drawing import Instance
 from verify.search.trial import Trial
 from verify.search.vector import Vector
@@ -29,6 +30,7 @@ LEAST_SAMPLES = 5_000  # A smaller budget could confirm nothing this way, so it 
 EFFORT = 20  # A confirmation may make this many calls for each sample of the budget.
 CHAINS = 16  # In one estimate. Many small estimates win the bet sooner than a few good ones.
 RAREST = 1e-14  # Floats blur probabilities below this.
+_FIRST_CHAINS, _MOST_CHAINS = 5, 30  # Of a pilot in the race. They double with each heat.
 _LOOSE = 300  # A pilot stops once the chance is this many times below the bound.
 _NEAR = 1.5  # A confirmation gives up once the rate is evidently below this many times the bound.
 _USUAL_SPREAD = np.array([0.05, 0.15, 0.25, 0.4, 0.55, 0.8, 1.6, 4.2])  # Of estimates, over their mean.
@@ -101,32 +103,31 @@ class Event:
         return max(self.bound, RAREST) * max(2.0, detectable_factor(spread, max(count, 1), alpha))
 
 
-def race(
+def finalists(
     trial: Trial, instances: list[Instance], bound: Callable[[Instance], float]
 ) -> tuple[list[Event], int]:
     """The instances whose rates seem highest against their bounds, best first, and the calls that it took."""
     events = [Event(trial, instance, bound(instance)) for instance in instances]
-    field, chains = list(events), 5
+    if len(events) == 1:
+        return events, 0
 
-    def run(events: list[Event], chains: int) -> None:
-        for number, event in enumerate(events):
+    def run(field: list[Event], chains: int) -> None:
+        for number, event in enumerate(field):
             event.pilot(chains, trial.seed("pilot", number, chains))
             event.failing.clear()  # Their details may be large.
 
-    while len(field) > 1:
-        run(field, chains)
-        field = sorted(field, key=Event.promise, reverse=True)[: max(len(field) // 4, 1) + 1]
-        if chains == 5:  # Bounds tend to fail worst at the ends of their ranges.
-            ends = []
-            for instance in _ends(trial, field[0].instance):
-                with suppress(Discard):
-                    ends.append(Event(trial, instance, bound(instance)))
-            ends = [end for end in ends if is_rare(trial, end.bound)][: len(events) // 4]
-            events, field = events + ends, field + ends
-        elif len(field) <= 2:
-            break
-        chains = min(2 * chains, 30)
-    return field, sum(event.calls for event in events)
+    race = Race(events, Event.promise, finalists=2, cut=4)
+    run(race.field, _FIRST_CHAINS)
+    race.narrow()
+    ends = []  # Bounds tend to fail worst at the ends of their ranges.
+    for instance in _ends(trial, race.field[0].instance):
+        with suppress(Discard):
+            ends.append(Event(trial, instance, bound(instance)))
+    ends = [end for end in ends if is_rare(trial, end.bound)][: len(events) // 4]
+    race.field += ends
+    for heat, entrants in enumerate(race, 1):
+        run(entrants, min(_FIRST_CHAINS * 2**heat, _MOST_CHAINS))
+    return race.field, sum(event.calls for event in events + ends)
 
 
 def confirm(event: Event, seed: int, alpha: float, limit: int) -> Statistics | None:

@@ -4,10 +4,9 @@ from functools import cache
 from importlib import import_module
 
 from hcb.errors import InputError
+from hcb.problems.kinds import FAMILIES
 from hcb.protocol.online import Factory
 from hcb.protocol.problem import Problem
-
-FAMILIES = ["bandit", "linear", "hierarchical", "scalable", "cascade", "influence", "coverage", "episodic"]
 
 # The families of problem that each algorithm plays. The factory of "a-b" is `a_b` in hcb/algorithms/a_b.py,
 # or `a_b_<family>` if each family needs its own.
@@ -35,7 +34,11 @@ ALGORITHMS = {
     "evi": ["episodic"],
     "ovi": ["episodic"],
     "ucbvi": ["episodic"],
-    "random": FAMILIES,
+    "ucb-q": ["episodic"],
+    "q-learning": ["discounted"],
+    "sarsa": ["discounted"],
+    "expected-sarsa": ["discounted"],
+    "random": list(FAMILIES),
 }
 NAMES = sorted(ALGORITHMS)
 

@@ -10,6 +10,7 @@ from hcb.maths.stream import Stream, below, fill_below, new_stream, uniform
 from hcb.problems.bandit import bandit_interface
 from hcb.problems.cascade import cascade_interface
 from hcb.problems.coverage import coverage_interface
+from hcb.problems.discounted_environment import discounted_interface
 from hcb.problems.episodic_environment import episodic_interface
 from hcb.problems.influence import influence_interface, read_graph
 from hcb.problems.linear import Rows, linear_interface
@@ -64,6 +65,20 @@ def random_episodic(spec: Spec, rng: np.random.Generator) -> Online:
     """Random play for episodic MDPs: a uniformly random policy in each episode."""
     policy = np.zeros((spec.steps, spec.states), np.int64)
     return Online(Policy(new_stream(rng), spec.actions, policy), spec, episodic_interface(spec))
+
+
+def random_discounted(spec: Spec, rng: np.random.Generator) -> Online:
+    """Random play for discounted MDPs: a uniformly random action at each step."""
+    return Online(Action(new_stream(rng), spec.actions), spec, discounted_interface(spec))
+
+
+@jit
+class Action(NamedTuple):
+    stream: Stream
+    actions: int
+
+    def select(self, state: int) -> int:
+        return below(self.stream, self.actions)
 
 
 @jit

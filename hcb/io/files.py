@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from hcb.errors import InputError
-from hcb.problems.kinds import make_problem
+from hcb.problems.kinds import FAMILIES, make_problem
 from hcb.protocol.problem import Problem
 
 MAX_CHARACTERS = 20_000_000
@@ -28,8 +28,13 @@ _TOKEN = re.compile(
 _SUBJECT = re.compile(r"(?:unknown key '|duplicate key '|the sum of |each row of )?([\w-]*)")
 
 
-def load_problem(source: str | os.PathLike[str], *, steps: int | None = None) -> Problem:
-    """The problem in `source`: a .toml or .json file, or `gym:ENV_ID`. `steps` sets an episode's length.
+def load_problem(
+    source: str | os.PathLike[str], *, steps: int | None = None, discount: float | None = None
+) -> Problem:
+    """The problem in `source`: a .toml or .json file, or `gym:ENV_ID`.
+
+    `steps` sets an episodic problem's length, and `discount` a discounted one's discount. An environment is
+    read as discounted if there is a `discount`, and otherwise as episodic.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -40,22 +45,28 @@ def load_problem(source: str | os.PathLike[str], *, steps: int | None = None) ->
     if isinstance(source, str) and source.startswith("gym:"):
         from hcb.io.gym import load_environment
 
-        return load_environment(source.removeprefix("gym:"), steps)
+        return load_environment(source.removeprefix("gym:"), steps, discount)
     path, text, places = Path(source), "", dict[str, int]()
     try:
         text = _read(path)
         places = _find_keys(text)
         keys = _parse_toml(text) if path.suffix.lower() == ".toml" else _parse_json(text)
-        if steps is not None:
-            if keys.get("kind", "episodic") != "episodic":
-                raise InputError(f"cannot set steps: the problem's kind is {keys['kind']}, not episodic")
-            keys["steps"] = steps
-            places.pop("steps", None)  # A fault in this value is not the file's.
+        for key, value in {"steps": steps, "discount": discount}.items():
+            if value is not None:
+                _require_adjustable(key, keys.get("kind"))
+                keys[key] = value
+                places.pop(key, None)  # A fault in this value is not the file's.
         return make_problem(keys)
     except ValueError as error:  # InputError, and both parsers' errors.
         key = _SUBJECT.findall(str(error))[0]
         where = f", line {_line(text, places[key])}" if key in places else ""
         raise InputError(f"{path}{where}: {error}") from None
+
+
+def _require_adjustable(key: str, kind: object) -> None:
+    (wanted,) = (family.name for family in FAMILIES.values() if family.adjustable == key)
+    if kind not in (None, wanted):
+        raise InputError(f"cannot set {key}: the problem's kind is {kind}, not {wanted}")
 
 
 def _read(path: Path) -> str:

@@ -1,22 +1,24 @@
-"""A Gymnasium toy-text environment as an episodic problem."""
+"""A Gymnasium toy-text environment as an episodic or a discounted problem."""
 
 import hashlib
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from hcb.errors import InputError
 from hcb.maths.arrays import Floats
+from hcb.problems.discounted import Discounted, Outcomes
 from hcb.problems.episodic import Episodic
-from hcb.protocol.inputs import MAX_ENTRIES, reals
+from hcb.protocol.inputs import MAX_ENTRIES, integers, reals
 
 DEFAULT_STEPS = 100  # For an environment with no time limit of its own.
 
 
 @dataclass(frozen=True, eq=False)
-class Environment(Episodic):
+class GymEpisodic(Episodic):
     """An episodic problem whose rewards, values and regret are in the units of `source`.
 
     Learners are shown the rewards mapped into [0, 1]. Every episode has the same number of steps, so
@@ -33,8 +35,7 @@ class Environment(Episodic):
 
     def to_dict(self) -> dict[str, Any]:
         """The source, with a digest in place of the table, which can hold millions of numbers."""
-        tables = (np.round(table, 12).astype("<f8") for table in (self.start, self.rewards, self.transitions))
-        digest = hashlib.sha256(b"".join(table.tobytes() for table in tables)).hexdigest()
+        digest = _digest(self.start, self.rewards, self.transitions)
         return {"kind": self.kind, "source": self.source, "steps": self.steps, "table_sha256": digest}
 
     def _known(self) -> dict[str, Any]:
@@ -42,8 +43,41 @@ class Environment(Episodic):
         return known | {"rewards": _within_unit_interval(known["rewards"])}
 
 
-def load_environment(name: str, steps: int | None) -> Environment:
+@dataclass(frozen=True, eq=False, kw_only=True)
+class GymDiscounted(Discounted):
+    """Each outcome has its own reward and flag, so `rewards` holds means and no state is `terminal`."""
+
+    source: str
+    outcomes: Outcomes = field(repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The source, with a digest in place of the table."""
+        keys = {
+            "kind": self.kind,
+            "source": self.source,
+            "discount": self.discount.tolist(),
+            "limit": self.limit,
+        }
+        return keys | {"table_sha256": _digest(self.start, *self.outcomes)}
+
+    def restrict(self, kept: ArrayLike) -> Discounted:
+        kept = integers("kept", kept, 1, high=self.actions - 1)
+        pairs = (np.arange(self.states)[:, None] * self.actions + kept).ravel()
+        renumbered, rows = (pairs[:, None] == self.outcomes.pair).nonzero()
+        outcomes = Outcomes(renumbered, *(column[rows] for column in self.outcomes[1:]))
+        return replace(super().restrict(kept), outcomes=outcomes)  # type: ignore[call-arg]
+
+    def _continuing(self) -> Floats:
+        return _chances(self.outcomes, self.transitions.shape, ~self.outcomes.terminated)
+
+    def _outcomes(self) -> Outcomes:
+        return self.outcomes
+
+
+def load_environment(name: str, steps: int | None, discount: float | None) -> GymEpisodic | GymDiscounted:
     """Read `env.P` and `env.initial_state_distrib`. `steps` defaults to the environment's time limit."""
+    if steps is not None and discount is not None:
+        raise InputError(f"gym:{name} is episodic with steps, and discounted with discount: set only one")
     try:
         import gymnasium
     except ImportError:
@@ -64,12 +98,14 @@ def load_environment(name: str, steps: int | None) -> Environment:
         if getattr(game, "fickle_passenger", False):
             raise InputError(f"gym:{name} has a fickle passenger, whom its transition table leaves out")
     name = getattr(env.spec, "id", name)  # With its version, which the user may have left out.
-    if steps is None:
-        steps = getattr(env.spec, "max_episode_steps", None) or DEFAULT_STEPS
+    limit, start = getattr(env.spec, "max_episode_steps", None), game.initial_state_distrib
     try:
-        return Environment(
-            steps, np.append(game.initial_state_distrib, 0), *_read_table(game.P), f"gym:{name}"
-        )
+        if discount is None:
+            steps = (limit or DEFAULT_STEPS) if steps is None else steps
+            return GymEpisodic(steps, np.append(start, 0), *_with_a_resting_state(game.P), f"gym:{name}")
+        outcomes, shape = _read_table(game.P), (len(game.P), len(game.P[0]), len(game.P))
+        tables = _mean_rewards(outcomes, shape), _chances(outcomes, shape)
+        return GymDiscounted(*tables, discount, start, limit=limit, source=f"gym:{name}", outcomes=outcomes)
     except InputError as error:
         raise InputError(f"gym:{name}: {error}") from None
     except (LookupError, TypeError, ValueError) as error:
@@ -77,23 +113,55 @@ def load_environment(name: str, steps: int | None) -> Environment:
         raise InputError(f"gym:{name}: {form}, but reading it gave {error!r}") from None
 
 
-def _read_table(table: Any) -> tuple[Floats, Floats]:
+def _read_table(table: Any, rest: int | None = None) -> Outcomes:
+    """If there is a `rest`, every outcome that terminates leads to that state."""
+    states, actions = len(table), len(table[0])
+    if (entries := (states + 1) ** 2 * actions) > MAX_ENTRIES:
+        raise InputError(f"transitions has {entries:,} entries; the limit is {MAX_ENTRIES:,}")
+    rows = []
+    for state, action in np.ndindex(states, actions):
+        for chance, following, reward, terminated in table[state][action]:
+            if terminated and rest is not None:
+                following = rest
+            elif not 0 <= following < states:
+                raise InputError(f"P[{state}][{action}] leads to state {following}, which P lacks")
+            if chance < 0:
+                raise InputError(f"P[{state}][{action}] has the probability {chance}")
+            if chance:
+                rows.append(
+                    (state * actions + action, float(chance), following, float(reward), bool(terminated))
+                )
+    return Outcomes(*map(np.array, zip(*rows, strict=True)))
+
+
+def _with_a_resting_state(table: Any) -> tuple[Floats, Floats]:
     """Mean rewards and transitions, with one more state, where an episode rests once it has ended.
 
     The table's own terminal states cannot serve: in CliffWalking and Taxi they move on, and pay.
     """
-    ended, actions = len(table), len(table[0])
-    if (entries := (ended + 1) ** 2 * actions) > MAX_ENTRIES:
-        raise InputError(f"transitions has {entries:,} entries; the limit is {MAX_ENTRIES:,}")
-    rewards, transitions = np.zeros((ended + 1, actions)), np.zeros((ended + 1, actions, ended + 1))
-    transitions[ended, :, ended] = 1
-    for state, action in np.ndindex(ended, actions):
-        for chance, following, reward, terminated in table[state][action]:
-            if not (terminated or 0 <= following < ended):
-                raise InputError(f"P[{state}][{action}] leads to state {following}, which P lacks")
-            rewards[state, action] += chance * reward
-            transitions[state, action, ended if terminated else following] += chance
-    return rewards, transitions
+    rest = len(table)
+    outcomes, shape = _read_table(table, rest), (rest + 1, len(table[0]), rest + 1)
+    transitions = _chances(outcomes, shape)
+    transitions[rest, :, rest] = 1
+    return _mean_rewards(outcomes, shape), transitions
+
+
+def _mean_rewards(outcomes: Outcomes, shape: tuple[int, ...]) -> Floats:
+    means = np.zeros(shape[:2])
+    np.add.at(means.reshape(-1), outcomes.pair, outcomes.chance * outcomes.reward)
+    return means
+
+
+def _chances(outcomes: Outcomes, shape: tuple[int, ...], counted: Any = True) -> Floats:
+    """Of each next state, by the outcomes that are `counted`."""
+    chances = np.zeros(shape)
+    np.add.at(chances.reshape(-1, shape[2]), (outcomes.pair, outcomes.next_state), outcomes.chance * counted)
+    return chances
+
+
+def _digest(*tables: Any) -> str:
+    rounded = (np.round(np.asarray(table, float), 12).astype("<f8") for table in tables)
+    return hashlib.sha256(b"".join(table.tobytes() for table in rounded)).hexdigest()
 
 
 def _within_unit_interval(rewards: Floats) -> Floats:

@@ -11,7 +11,7 @@ from hcb.maths.arrays import Floats, Ints, distinct_below
 from hcb.maths.stream import Stream, normal, uniform
 from hcb.protocol.inputs import integer, real, reals
 from hcb.protocol.interface import Interface, Rewards, Slot, rewards_of, shared
-from hcb.protocol.problem import Problem
+from hcb.protocol.problem import Family, Problem
 from hcb.protocol.spec import Spec
 
 
@@ -124,3 +124,6 @@ class GaussianArms(NamedTuple):
         return self.rewards
 
     context, allows, regret = BernoulliArms.context, BernoulliArms.allows, BernoulliArms.regret  # type: ignore[misc]
+
+
+FAMILY = Family(Bandit)

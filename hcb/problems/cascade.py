@@ -12,7 +12,7 @@ from hcb.maths.sets import UNSEEN, read_set, set_interface, shortfall
 from hcb.maths.stream import Stream, uniform
 from hcb.protocol.inputs import integer, reals
 from hcb.protocol.interface import Interface, Slot, shared
-from hcb.protocol.problem import Problem
+from hcb.protocol.problem import Family, Problem
 from hcb.protocol.spec import Spec
 
 MAX_ITEMS = 1_000_000
@@ -96,3 +96,6 @@ class CascadeEnvironment(NamedTuple):
 
     def regret(self, context: None, items: Ints, violation: Floats) -> float:
         return shortfall(self.optimum, click_chance(self.probabilities, items))
+
+
+FAMILY = Family(Cascade)

@@ -14,7 +14,7 @@ from hcb.maths.sets import set_value, shortfall
 from hcb.maths.stream import Stream, uniform
 from hcb.protocol.inputs import integer, reals, require
 from hcb.protocol.interface import Interface, Slot, shared
-from hcb.protocol.problem import Problem
+from hcb.protocol.problem import Family, Problem
 from hcb.protocol.spec import Spec
 
 MAX_SOURCES, MAX_PAIRS = 10_000, 4_000_000
@@ -130,3 +130,6 @@ class CoverageEnvironment(NamedTuple):
 
     def regret(self, context: None, sources: Ints, violation: Floats) -> float:
         return shortfall(self.optimum, set_value(self.chances, self.weights, sources))
+
+
+FAMILY = Family(Coverage)

@@ -12,7 +12,7 @@ from hcb.maths.arrays import Floats, Ints
 from hcb.problems.episodic_environment import EpisodicEnvironment, SparseRows, episodic_interface, sparse_rows
 from hcb.protocol.inputs import distributions, integer, integers, reals, require_size
 from hcb.protocol.interface import Interface
-from hcb.protocol.problem import Problem
+from hcb.protocol.problem import Family, Problem
 from hcb.protocol.spec import Spec
 
 MAX_STEPS = 100_000
@@ -53,10 +53,7 @@ class Episodic(Problem):
             )
         if transitions.ndim == 4:
             require_size("transitions", len(transitions), steps, "one per step")
-        start: Any = reals("start", self.start, 0, 1)
-        if start.ndim:
-            require_size("start", len(start), states, "one probability per state")
-        start = distributions("start", start, 1) if start.ndim else integer("start", start, 0, states - 1)
+        start = read_start(self.start, states)
         self._settle(steps=steps, start=start, rewards=rewards, transitions=transitions)
 
     @classmethod
@@ -131,7 +128,7 @@ class Episodic(Problem):
         return np.broadcast_to(self.rewards, shape), np.broadcast_to(self.transitions, (*shape, self.states))
 
     def _start(self) -> Floats:
-        return np.asarray(self.start if np.ndim(self.start) else np.arange(self.states) == self.start, float)
+        return start_chances(self.start, self.states)
 
     def _read_policy(self, policy: ArrayLike) -> Ints:
         checked = integers("policy", policy, 2, high=self.actions - 1)
@@ -154,3 +151,19 @@ class Episodic(Problem):
         visited, reached = np.zeros(self.steps + 1, np.int64), np.zeros((self.steps + 1, self.states))
         judged, losses = np.zeros(self._scores(), np.int64), np.full(self.states, np.nan)
         return EpisodicEnvironment(*self._tables, stride, visited, reached, judged, losses)
+
+
+def read_start(given: Any, states: int) -> int | Floats:
+    """A state, or a distribution over states."""
+    start = reals("start", given, 0, 1)
+    if not start.ndim:
+        return integer("start", start, 0, states - 1)
+    require_size("start", len(start), states, "one probability per state")
+    return distributions("start", start, 1)
+
+
+def start_chances(start: int | Floats, states: int) -> Floats:
+    return np.asarray(start if np.ndim(start) else np.arange(states) == start, float)
+
+
+FAMILY = Family(Episodic, adjustable="steps", planning=lambda mdp: mdp.steps * mdp.states * mdp.actions)

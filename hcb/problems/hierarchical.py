@@ -13,7 +13,7 @@ from hcb.problems.linear import read_features, read_theta, regression_fields
 from hcb.problems.tree import ROOT, Offer, Tree, read_levels, show_tree, tree_interface
 from hcb.protocol.inputs import integer, integers, real, reals, require_size
 from hcb.protocol.interface import Interface
-from hcb.protocol.problem import Problem
+from hcb.protocol.problem import Family, Problem
 from hcb.protocol.spec import Spec
 
 MAX_LEVELS = 100
@@ -174,3 +174,6 @@ def _differ_in_size(parents: Any) -> bool:
         isinstance(p, list | tuple | np.ndarray) for p in parents
     )
     return nested and len({len(p) for p in parents}) > 1
+
+
+FAMILY = Family(Hierarchical)

@@ -17,7 +17,7 @@ from hcb.maths.spread import Digraph, is_small, new_digraph, new_reverse_sets, r
 from hcb.maths.stream import Stream
 from hcb.protocol.inputs import integer, integers, reals, require, require_size
 from hcb.protocol.interface import Interface, Slot, shared
-from hcb.protocol.problem import Problem
+from hcb.protocol.problem import Family, Problem
 from hcb.protocol.spec import Spec
 
 MAX_NODES, MAX_EDGES = 2_000, 100_000
@@ -136,3 +136,6 @@ class InfluenceEnvironment(NamedTuple):
 
     def regret(self, context: None, seeds: Ints, violation: Floats) -> float:
         return shortfall(self.optimum, set_value(self.members, self.weights, seeds))
+
+
+FAMILY = Family(Influence)

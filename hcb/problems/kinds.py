@@ -1,26 +1,28 @@
-"""The kinds of problem, by the name that a file gives them."""
+"""The families of problems, and the kinds, by the name that a file gives them."""
 
 import dataclasses
 from collections.abc import Mapping
 from typing import Any
 
 from hcb.errors import InputError
-from hcb.problems.bandit import Bandit
-from hcb.problems.cascade import Cascade
-from hcb.problems.coverage import Coverage
+from hcb.problems import (
+    bandit,
+    cascade,
+    coverage,
+    discounted,
+    episodic,
+    hierarchical,
+    influence,
+    linear,
+    scalable,
+)
 from hcb.problems.custom import Custom, rebuild
-from hcb.problems.episodic import Episodic
-from hcb.problems.hierarchical import Hierarchical
-from hcb.problems.influence import Influence
-from hcb.problems.linear import Linear
-from hcb.problems.scalable import Scalable
 from hcb.problems.table import Table
-from hcb.protocol.problem import Problem
+from hcb.protocol.problem import Family, Problem
 
-KINDS: dict[str, Any] = {
-    problem.kind: problem
-    for problem in (Bandit, Linear, Hierarchical, Scalable, Cascade, Influence, Coverage, Episodic, Table)
-}
+_MODULES = bandit, linear, hierarchical, scalable, cascade, influence, coverage, episodic, discounted
+FAMILIES: dict[str, Family] = {module.FAMILY.name: module.FAMILY for module in _MODULES}
+KINDS: dict[str, Any] = {name: family.problem for name, family in FAMILIES.items()} | {Table.kind: Table}
 
 
 def make_problem(keys: Mapping[str, Any]) -> Problem:

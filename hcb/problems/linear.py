@@ -13,7 +13,7 @@ from hcb.maths.arrays import Floats, argmax
 from hcb.maths.stream import Stream, fill_uniform, normal
 from hcb.protocol.inputs import MAX_ENTRIES, integer, real, reals, require_size
 from hcb.protocol.interface import Interface, Slot, shared
-from hcb.protocol.problem import Problem
+from hcb.protocol.problem import Family, Problem
 from hcb.protocol.spec import MAX_DIM, Spec
 
 
@@ -153,3 +153,6 @@ class LinearEnvironment(NamedTuple):
 
     def regret(self, rows: Rows, row: int, violation: Floats) -> float:
         return float(self.means[argmax(self.means)] - self.means[row])
+
+
+FAMILY = Family(Linear)

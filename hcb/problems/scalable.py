@@ -12,7 +12,7 @@ from hcb.problems.hierarchical import ROUNDING
 from hcb.problems.linear import Rows, new_rows, read_features, read_theta, regression_fields
 from hcb.protocol.inputs import positive, real
 from hcb.protocol.interface import Interface, Slot, shared
-from hcb.protocol.problem import Problem
+from hcb.protocol.problem import Family, Problem
 from hcb.protocol.spec import Spec
 
 
@@ -115,3 +115,6 @@ class ScalableEnvironment(NamedTuple):
         overrun = rho * self.costs[row] - self.threshold
         violation[0] += overrun if overrun > ROUNDING * max(1.0, self.threshold) else 0.0
         return float(self.best - rho * self.means[row])
+
+
+FAMILY = Family(Scalable)

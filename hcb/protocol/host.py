@@ -143,7 +143,7 @@ def _array(host: Host, given: Any) -> Any:
 
 
 def _shown(slot: Slot) -> Any:
-    return _copy if slot.shape else _first if slot.boxed else _itself
+    return slot.unpack or (_copy if slot.shape else _first if slot.boxed else _itself)
 
 
 def _copy(value: Any) -> Any:

@@ -64,6 +64,11 @@ def positive(key: str, given: Any, high: float = math.inf) -> float:
     return value
 
 
+def switch(key: str, given: Any) -> bool:
+    """True or false, or 1 or 0."""
+    return bool(given if isinstance(given, bool | np.bool_) else integer(key, given, 0, 1))
+
+
 def distributions(key: str, given: Any, *axes: int) -> Floats:
     """As `reals`, for probabilities whose last axis sums to 1. Rounding up to 1e-6 is normalised away."""
     array = reals(key, given, *axes, low=0, high=1 + 1e-12)

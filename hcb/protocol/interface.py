@@ -40,6 +40,7 @@ class Slot:
     low: float = -math.inf
     high: float = math.inf
     boxed: bool = False  # A number to Python, and an array of one to compiled code.
+    unpack: Callable[[Any], Any] | None = None  # Turns compiled code's array into what a learner sees.
 
     def read(self, key: str, given: Any) -> Any:
         """Check a value from Python, and give it the type that compiled code takes."""
@@ -59,6 +60,8 @@ class Slot:
 
     def show(self, value: Any) -> Any:
         """A copy of compiled code's value, for Python to keep."""
+        if self.unpack:
+            return self.unpack(value)
         if self.shape:
             return np.array(value, self.dtype)
         return self.dtype(value[0] if self.boxed else value)

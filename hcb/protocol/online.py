@@ -57,6 +57,8 @@ class Online:
     def __getattr__(self, name: str) -> Any:
         if name in vars(self).get("_exposes", ()):
             return lambda context=None: self._bounds(context)[BOUNDS[name]].copy()
+        if name == "q_values" and hasattr(self._kernel, name):
+            return self._kernel.q_values
         if name == "fallbacks" and hasattr(self._kernel, name):
             return int(self._kernel.fallbacks[0])
         raise AttributeError(f"this learner has no {name!r}")

@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+from collections.abc import Callable
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -44,7 +45,7 @@ class Problem:
 
     @property
     def optimal_value(self) -> float | None:
-        """The best mean reward of a round, or None where it varies."""
+        """The best mean reward of a round, or None where it varies. In an MDP, V* at the start."""
         raise NotImplementedError
 
     def to_dict(self) -> dict[str, Any]:
@@ -78,6 +79,19 @@ class Problem:
     def _settle(self, **checked: Any) -> None:
         """Replace what the constructor was given by its checked form."""
         vars(self).update(checked)
+
+
+@dataclasses.dataclass(frozen=True)
+class Family:
+    """The problems that the same learners play. A table, or a user's own problem, joins one of these."""
+
+    problem: type[Problem]  # The kind that the family is named after.
+    adjustable: str = ""  # The key of its problems that a run's settings may replace.
+    planning: Callable[[Any], int] = lambda problem: 0  # The entries that a planner visits in each round.
+
+    @property
+    def name(self) -> str:
+        return self.problem.kind
 
 
 class Digest(str):

@@ -69,7 +69,8 @@ def encode(value: Any, show: Callable[[Any], str] | None = None) -> Any:
         return {
             "$array": {"dtype": str(value.dtype), "shape": [*value.shape], "values": encode(value.tolist())}
         }
-    if isinstance(value, hcb.Problem):
+    # Older witnesses show a discounted MDP as they show any other object.
+    if isinstance(value, hcb.Problem) and not (show and isinstance(value, hcb.Discounted)):
         return {"$problem": encode(value._record())}
     return {"$repr": re.sub(r" at 0x[0-9a-f]+", "", (show or _with_fields)(value))}
 

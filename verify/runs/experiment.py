@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import hcb
+from hcb.problems.kinds import FAMILIES
 from hcb.protocol.inputs import integer, positive
 from hcb.protocol.online import Factory
 from hcb.protocol.spec import build_spec, chosen, parameters_of
-from hcb.registry import resolve
+from hcb.registry import ALGORITHMS, resolve
 from verify.errors import UsageError
 from verify.execution.loading import Named, load_learner
 from verify.execution.tracebacks import explain
@@ -46,9 +47,10 @@ def run(
     `make` is a factory `make(spec, rng)`, a built-in algorithm's name or `file.py:factory`. `problem` is a
     problem, a .toml or .json file, `gym:ENV_ID` or `file.py:name`. The default is 20 runs of 10,000 rounds,
     and differs for a large MDP. Run i depends only on `seed` and i, so the runs of two learners pair up.
-    `settings` sets the learner's parameters, fields of the spec, or an MDP's `steps`. `jobs` is the number
-    of processes, or None for all cores, and `scheduler` a Dask cluster's address; neither changes the
-    result. `progress` is told the share that is done. With `timeout`, a learner that spends so many seconds
+    `settings` sets the learner's parameters, fields of the spec, or an MDP's `steps` or `discount`.
+    `jobs` is the number of processes, or None for all cores, and `scheduler` a Dask cluster's address.
+    Neither changes the result.
+    `progress` is told the share that is done. With `timeout`, a learner that spends so many seconds
     on a round raises `hcb.LearnerError`, or ends its process if it cannot be interrupted.
 
     >>> result = run("ucb1", hcb.Bandit([0.0, 1.0]), rounds=100, runs=2, settings={"c": 0})
@@ -56,10 +58,12 @@ def run(
     ([1.0, 1.0], {'c': 0.0})
     """
     settings = dict(settings or {})
-    loaded = problems.load(problem, settings.get("steps"))
+    loaded = problems.load(problem, settings)
     problem = loaded.problem
     learner = load_learner(make) if isinstance(make, str) else make
     name = str(learner) if isinstance(learner, str | Named) else getattr(make, "__name__", "a learner")
+    if problems.is_from_gym(problem) and ALGORITHMS.get(name) == ["discounted"] != [problem.family]:
+        raise hcb.InputError(f"{name} plays discounted problems: set a discount, as in --set discount=0.99")
     if not callable(factory := resolve(learner, problem)):
         raise UsageError(f"a learner is a name or a factory make(spec, rng), not {type(make).__name__}")
     rounds, runs = _size(problem, settings.get("rounds") if rounds is None else rounds, runs)
@@ -92,9 +96,9 @@ def run(
 
 def _size(problem: hcb.Problem, rounds: int | None, runs: int | None) -> tuple[int, int]:
     """Fill in the defaults. They do not depend on the learner, so that two learners' results compare."""
-    work = problem.steps * problem.states * problem.actions if isinstance(problem, hcb.Episodic) else 0
+    work = FAMILIES[problem.family].planning(problem)
     if rounds is None:
-        rounds = GYM_ROUNDS if work and hasattr(problem, "source") else ROUNDS
+        rounds = GYM_ROUNDS if problems.is_from_gym(problem) else ROUNDS
         if rounds * work * FEWEST_RUNS > PLANNING:
             rounds = int(float(f"{PLANNING / FEWEST_RUNS / work:.0e}"))
     rounds = integer("rounds", rounds, 1)

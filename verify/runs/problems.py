@@ -5,12 +5,15 @@ import hashlib
 import io
 import os
 import pickle
+from collections.abc import Mapping
 from typing import Any
 
 import cloudpickle
+import numpy as np
 
 import hcb
 from hcb.jit.classes.reach import Reach
+from hcb.problems.kinds import FAMILIES
 from hcb.simulation import require_problem
 from verify.errors import UsageError
 from verify.execution.loading import Code, Named, load_code
@@ -40,8 +43,8 @@ def _revive(code: Code, name_then: str, pickled: bytes) -> Loaded:
     return Loaded(Unpickler(io.BytesIO(pickled)).load(), code)
 
 
-def load(source: hcb.Problem | str | os.PathLike[str], steps: int | None) -> Loaded:
-    """`steps` replaces the length of an episode."""
+def load(source: hcb.Problem | str | os.PathLike[str], settings: Mapping[str, Any]) -> Loaded:
+    """The settings may replace an episode's `steps`, or a `discount`."""
     problem: Any = source
     code, (place, _, name) = None, str(source).rpartition(":") if isinstance(source, str) else ("", "", "")
     if place.lower().endswith(".py"):
@@ -50,11 +53,19 @@ def load(source: hcb.Problem | str | os.PathLike[str], steps: int | None) -> Loa
         except AttributeError:
             raise UsageError(f"{place} has nothing called {name!r}") from None
     elif isinstance(source, str | os.PathLike):
-        return Loaded(hcb.load_problem(source, steps=steps))
+        # On other kinds of problem, `discount` may be a parameter of the learner.
+        discount = settings.get("discount") if is_from_gym(source) else None
+        problem = hcb.load_problem(source, steps=settings.get("steps"), discount=discount)
     require_problem(problem)
-    if isinstance(problem, hcb.Episodic) and steps is not None:
-        problem = dataclasses.replace(problem, steps=steps)
+    key = FAMILIES[problem.family].adjustable
+    if key in settings and not np.array_equal(settings[key], getattr(problem, key)):
+        problem = dataclasses.replace(problem, **{key: settings[key]})
     return Loaded(problem, code)
+
+
+def is_from_gym(source: object) -> bool:
+    """Of a problem, or of its name."""
+    return str(getattr(source, "source", source if isinstance(source, str) else "")).startswith("gym:")
 
 
 def describe(problem: hcb.Problem) -> dict[str, Any]:

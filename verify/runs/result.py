@@ -73,6 +73,8 @@ class Runs:
         )
         where += f" with {self.problem['steps']} steps" if "steps" in self.problem else ""
         best = f"varies by {unit}" if self.optimal_value is None else f"{self.optimal_value:.6g} per {unit}"
+        if self.problem.get("kind") == "discounted":
+            best = f"{self.optimal_value:.6g} from the start, at a discount of {self.problem['discount']:g}"
         tuned = ", ".join(
             f"{key} = {f'{v:g}' if isinstance(v, float) else v}" for key, v in self.parameters.items()
         )

@@ -12,6 +12,7 @@ from hcb.registry import ALGORITHMS, resolve
 
 BANDIT, LINEAR = hcb.Bandit([0.2, 0.7]), hcb.Linear([1], 0.1, arms=2)
 RIVER = hcb.Episodic.river_swim(2, 2)
+PROBLEMS = {"bandit": BANDIT, "episodic": RIVER, "discounted": hcb.Discounted([[1]], [[[1]]], 0.5)}
 
 
 @pytest.mark.parametrize("name", ALGORITHMS)
@@ -61,12 +62,15 @@ def test_a_built_in_factory_follows_the_family_and_a_wrapper_of_one_is_left_alon
         ("softmax", "temperature", [0]),
         ("exp3", "gamma", [1.1]),
         ("ucbvi", "c", []),
+        ("ucb-q", "c", []),
+        ("q-learning", "epsilon", [1.1]),
+        ("sarsa", "step_size", [1.1]),
     ],
 )
 def test_a_parameter_out_of_range_is_refused_by_name(name, key, outside):
     for value in [-0.1, math.nan, math.inf, "0.1", None, *outside]:
         with pytest.raises(hcb.InputError, match=f"^{key} = "):
-            hcb.simulate(name, RIVER if name == "ucbvi" else BANDIT, 5, 0, settings={key: value})
+            hcb.simulate(name, PROBLEMS[ALGORITHMS[name][0]], 5, 0, settings={key: value})
 
 
 @pytest.mark.parametrize("name", [n for n, families in ALGORITHMS.items() if families == ["bandit"]])

@@ -1,4 +1,4 @@
-"""A seed plays the same run as in the first release, so that stored runs compare with new ones."""
+"""A seed plays the same run in every release, so that stored runs compare with new ones."""
 
 import json
 from pathlib import Path

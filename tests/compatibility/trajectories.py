@@ -1,6 +1,6 @@
 """Runs of every released algorithm, on public names alone, so that any release can play them.
 
-`python trajectories.py` prints them as JSON. The first release's output is tests/fixtures/trajectories.json.
+`python trajectories.py` prints them as JSON. tests/fixtures/trajectories.json holds a release's output.
 """
 
 import hashlib

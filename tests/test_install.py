@@ -12,6 +12,37 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.slow
+def test_an_old_pytest_runs_with_the_plugin_and_without(tmp_path):
+    (tmp_path / "test_mine.py").write_text(
+        "import verify\nverify.always('a')(lambda: verify.at_most(0, 1))\ndef test(): pass"
+    )
+    subprocess.run(["uv", "venv", tmp_path / "venv"], check=True)
+    subprocess.run(["uv", "pip", "install", "--python", tmp_path / "venv", ROOT, "pytest==7.2.0"], check=True)
+    for flags, count in (([], 1), (["--claims"], 2)):
+        command = tmp_path / "venv/bin/pytest", "test_mine.py", *flags
+        assert (
+            f"{count} passed" in subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
+        )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("python", ["3.11", "3.13"])
+@pytest.mark.parametrize(
+    "platform",
+    ["x86_64-manylinux_2_28", "aarch64-manylinux_2_34", "x86_64-apple-darwin", "aarch64-apple-darwin"],
+)
+def test_the_newest_versions_allowed_have_wheels(platform, python):
+    """pip takes the newest version, and would compile it if it had no wheel."""
+
+    def resolved(*flags):
+        command = "uv", "pip", "compile", "pyproject.toml", "--no-header", "--no-annotate", *flags
+        target = "--python-platform", platform, "--python-version", python
+        return subprocess.run([*command, *target], cwd=ROOT, capture_output=True, check=True).stdout
+
+    assert resolved() == resolved("--only-binary", ":all:")
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("python", "source", "resolution"),
     [("3.11", "wheel", "lowest-direct"), ("3.13", "wheel", "highest"), ("3.11", "git", "highest")],

@@ -1,60 +1,42 @@
-"""`pytest --claims`: each claim in a test file is a test. Without the flag, this imports nothing more."""
+"""Each claim in a test file as a test. `pytest_hcb_verify` turns this on, for `pytest --claims`."""
 
-from collections.abc import Generator
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from pathlib import Path
 
 import pytest
 
-if TYPE_CHECKING:
-    from verify import Claim
+import verify
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    summary = "also run each hcb-verify claim in a test file, which passes if it is proved or supported"
-    parser.getgroup("hcb-verify").addoption("--claims", action="store_true", help=summary)
+class ClaimCollector:
+    def __init__(self) -> None:
+        self.made: set[tuple[pytest.Collector, verify.Claim]] = set()
 
-
-def pytest_configure(config: pytest.Config) -> None:
-    if config.getoption("claims"):
-        config.pluginmanager.register(_Claims())
-
-
-class _Claims:
     @pytest.hookimpl(tryfirst=True)
-    def pytest_pycollect_makeitem(self, obj: object) -> list[Any] | None:
-        """A claim called test_something is not an ordinary test as well."""
-        from verify import Claim
+    def pytest_pycollect_makeitem(self, collector: pytest.Collector, obj: object) -> list[pytest.Item] | None:
+        """pytest offers each value of a module. A claim called test_something is no ordinary test as well."""
+        from verify.audits.selection import claims_in, held_by, require_no_circle
 
-        return [] if isinstance(obj, Claim) else None
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_make_collect_report(self, collector: pytest.Collector) -> Generator[None, Any, Any]:
-        from verify.audits.selection import claims_in
-
-        report = yield
-        if (
-            isinstance(collector, pytest.Module)
-            and type(collector).__name__ != "DoctestModule"
-            and report.passed
-        ):
-            for claim in claims_in(collector.obj):
-                report.result.append(
-                    _ClaimTest.from_parent(collector, name=claim.id, callobj=_test_of(claim))
-                )
-        return report
+        if not (claims := held_by(obj)):
+            return None
+        if not isinstance(collector, pytest.Module):
+            return []
+        new = [claim for claim in dict.fromkeys(claims) if (collector, claim) not in self.made]
+        self.made.update((collector, claim) for claim in new)
+        if new:
+            require_no_circle(claims_in(collector.obj))
+        return [_ClaimTest.from_parent(collector, name=claim.id, callobj=_test_of(claim)) for claim in new]
 
 
 class _ClaimTest(pytest.Function):
-    def reportinfo(self) -> tuple[Any, int, str]:
+    def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self.obj.line, self.name
 
 
-def _test_of(claim: "Claim") -> Any:
-    import verify
-
+def _test_of(claim: "verify.Claim") -> Callable[[], None]:
     def test() -> None:
         (result,) = verify.audit(claim)
-        if result.verdict not in ("proved", "supported"):
+        if not result.holds:
             pytest.fail(str(result), pytrace=False)
 
     code = getattr(claim.function, "__code__", None)

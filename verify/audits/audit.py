@@ -1,11 +1,11 @@
 """`verify.Audit`: results that can be saved with their report, and loaded."""
 
 import os
-from pathlib import Path
 
 from verify.audits.publishing import publish
 from verify.claims.results import Results
 from verify.store import saved
+from verify.store.files import as_path
 
 
 class Audit(Results):
@@ -26,9 +26,9 @@ class Audit(Results):
 
         An earlier audit there is replaced. If any other file is in the way, this raises UsageError.
         """
-        publish(self, Path(folder))
+        publish(self, as_path("folder", folder))
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Audit":
         """Read a saved audit whole, from its folder or its audit.json. This runs no code."""
-        return Audit(**vars(saved.load(saved.audit_file(path))))
+        return Audit(**vars(saved.load(saved.audit_file(as_path("a saved audit", path)))))

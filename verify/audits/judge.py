@@ -13,7 +13,7 @@ from hypothesis.strategies import SearchStrategy
 
 from hcb.jit import is_compiled
 from verify.claims import encoding
-from verify.claims.assumptions import Undecided
+from verify.claims.assumptions import Inapplicable, Undecided
 from verify.claims.claim import Claim
 from verify.claims.plot import rounded, summarise
 from verify.claims.results import Origin, Outcome, Result, Witness
@@ -47,7 +47,7 @@ def judge(claim: Claim, origin: Origin, conditions: Conditions, stored: Result |
         covered = {"ranges": trial.ranges(), "discarded": 0, "rounding": 0}
         outcome = replace(outcome, evidence=covered | outcome.evidence)
     can_deepen = claim.deep and (conditions.make is None or is_compiled(conditions.make))
-    if outcome.verdict == "inconclusive" and can_deepen and conditions.profile == "quick":
+    if outcome.verdict == "inconclusive" and outcome.applies and can_deepen and conditions.profile == "quick":
         outcome = replace(outcome, reason=f"{outcome.reason} The deep profile searches further.")
 
     result = describe(claim, origin, conditions, outcome)
@@ -72,6 +72,11 @@ def describe(claim: Claim, origin: Origin, conditions: Conditions, outcome: Outc
         for name in ("paper", "source", "reading", "note", "formula", "control_statement")
     }
     points = outcome.points[:: math.ceil(len(outcome.points) / MAX_POINTS) or 1]
+    overrides = {
+        name: None if isinstance(value, SearchStrategy) else name_of(value)
+        for name, value in (claim.control or {}).items()
+    }
+    changes = [f"{name} = {'another strategy' if text is None else text}" for name, text in overrides.items()]
     return Result(
         id=claim.id,
         verdict=outcome.verdict,
@@ -85,9 +90,11 @@ def describe(claim: Claim, origin: Origin, conditions: Conditions, outcome: Outc
         repairs=claim.repairs,
         learner=None if conditions.make is None else name_of(conditions.make),
         guarantee_of=claim.learner,
+        applies=outcome.applies,
         origin=origin,
         tightness=None if outcome.tightness is None else round(outcome.tightness, 6),
-        control_change=None if claim.control is None else _changes(claim.control),
+        control_change=None if claim.control is None else ", ".join(changes),
+        control_overrides=overrides,
         evidence=encoding.for_reading(outcome.evidence),
         points=[rounded(point) for point in points],
         witness=outcome.witness,
@@ -97,15 +104,9 @@ def describe(claim: Claim, origin: Origin, conditions: Conditions, outcome: Outc
 
 def name_of(value: Any) -> str:
     """A short name that is the same in every process."""
-    if isinstance(value, SearchStrategy):
-        return "another strategy"
     return str(
         getattr(value, "__qualname__", None) or encoding.untag(encoding.encode(getattr(value, "text", value)))
     )
-
-
-def _changes(overrides: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name} = {name_of(value)}" for name, value in overrides.items())
 
 
 def _run(trial: Trial, stored: Witness | None) -> Outcome:
@@ -114,6 +115,8 @@ def _run(trial: Trial, stored: Witness | None) -> Outcome:
             # Hypothesis's own assume and reject do work here.
             warnings.filterwarnings("ignore", "Using `(assume|reject)` outside")
             return trial.claim.kind.search(trial, stored)
+    except Inapplicable as inapplicable:
+        return Outcome("inconclusive", str(inapplicable), applies=trial.conditions.make is None)
     except Undecided as undecided:
         return Outcome("inconclusive", str(undecided))
     except Interrupted:

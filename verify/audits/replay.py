@@ -31,6 +31,8 @@ def replay(
     >>> verify.replay(result.witness).verdict
     'refuted'
     """
+    if not isinstance(claim, Claim | None):
+        raise UsageError(f"claim must be a verify.Claim, not {type(claim).__name__}")
     stored = load_either(Path(witness)) if isinstance(witness, str | os.PathLike) else witness
     if isinstance(stored, Certificate):
         if claim is not None or learner is not None:

@@ -5,7 +5,6 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
-from pathlib import Path
 from typing import Any
 
 from verify.audits import gate, publishing
@@ -20,6 +19,7 @@ from verify.execution.pool import run_tasks
 from verify.execution.product import versions
 from verify.execution.worker import Lost
 from verify.search.trial import Conditions, Profile
+from verify.store.files import as_path
 
 TIMEOUT = {"quick": 600, "deep": 7200}  # Seconds for one claim in a worker.
 MEMORY = 4  # GB for one worker.
@@ -66,8 +66,10 @@ def audit(
     >>> verify.audit("hcb.thm2.step", baseline=before).differences
     ()
     """
-    conditions, folder = read_conditions(seed, profile, alpha), None if out is None else Path(out).absolute()
+    conditions = read_conditions(seed, profile, alpha)
     _require_limits(jobs, timeout, memory)
+    _require_types(learners, scheduler, progress)
+    folder = None if out is None else as_path("out", out).absolute()
     if resume and folder is None:
         raise UsageError("resume needs out, the folder of the audit that was interrupted")
     earlier = None if baseline is None else gate.read_baseline(baseline, folder)
@@ -128,8 +130,17 @@ def _run(
         yield index, tasks[index].failed(done.reason) if isinstance(done, Lost) else done
 
 
+def _require_types(learners: object, scheduler: object, progress: object) -> None:
+    if not isinstance(learners, Mapping | None):
+        raise UsageError('learners must be a dict, such as {"ucb1": make}')
+    if not isinstance(scheduler, str | None):
+        raise UsageError(f"scheduler must be an address, not {type(scheduler).__name__}")
+    if not (progress is None or callable(progress)):
+        raise UsageError("progress must be a function of (done, total, result)")
+
+
 def _require_limits(jobs: Any, timeout: Any, memory: Any) -> None:
-    if jobs is not None and not (isinstance(jobs, Integral) and int(jobs) >= 0):
+    if jobs is not None and not (isinstance(jobs, Integral) and int(jobs) >= 1):
         raise UsageError(f"jobs = {jobs!r} must be a whole number from 1")
     for name, limit in (("timeout", timeout), ("memory", memory)):
         if limit is not None and not (isinstance(limit, Real) and 0 < float(limit) < math.inf):

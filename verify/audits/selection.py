@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
+from graphlib import CycleError, TopologicalSorter
 from types import ModuleType
 from typing import Any
 
@@ -77,6 +78,7 @@ def select(selectors: Iterable["Selector | Entry"]) -> list[Entry]:
     for name, count in Counter(entry.claim.id for entry in chosen.values()).items():
         if count > 1:
             raise UsageError(f"the id {name} is used by {count} claims")
+    require_no_circle(entry.claim for entry in chosen.values())
     return list(chosen.values())
 
 
@@ -105,8 +107,22 @@ def locate(claim_id: str, origin: Origin) -> Claim | None:
 def claims_in(module: ModuleType) -> list[Claim]:
     """Those that the module made, and those that it imported or holds in a list."""
     values = [vars(module).get("__claims__", []), *vars(module).values()]
-    items = (item for value in values for item in (value if type(value) in (list, tuple) else [value]))
-    return list(dict.fromkeys(item for item in items if isinstance(item, Claim)))
+    return list(dict.fromkeys(claim for value in values for claim in held_by(value)))
+
+
+def held_by(value: Any) -> list[Claim]:
+    """The claim that `value` is, or those that it lists."""
+    items = value if type(value) in (list, tuple) else [value]
+    return [item for item in items if isinstance(item, Claim)]
+
+
+def require_no_circle(claims: Iterable[Claim]) -> None:
+    try:
+        TopologicalSorter({claim.id: claim.rests_on for claim in claims}).prepare()
+    except CycleError as error:
+        first, *others = reversed(error.args[1])
+        circle = f"{first} rests on {', which rests on '.join(others)}"
+        raise UsageError(f"a proof cannot go in a circle, but {circle}: mend one rests_on") from None
 
 
 def _is_running(code: str) -> bool:

@@ -3,7 +3,7 @@
 import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 from hcb.jit.cache import cache_folder
@@ -56,9 +56,9 @@ def read_conditions(seed: int, profile: Profile, alpha: float) -> Conditions:
         raise UsageError(f"seed = {seed!r} must be a whole number from 0")
     if profile not in ("quick", "deep"):
         raise UsageError(f"profile = {profile!r} must be quick or deep")
-    if not 1e-300 <= alpha < 1:
+    if not (isinstance(alpha, Real) and 1e-300 <= float(alpha) < 1):
         raise UsageError(f"alpha = {alpha!r} must lie between 1e-300 and 1")
-    return Conditions(int(seed), profile, alpha)
+    return Conditions(int(seed), profile, float(alpha))
 
 
 def plan(
@@ -69,7 +69,9 @@ def plan(
     if not entries:
         raise UsageError("no claims were given")
     tested = sorted({entry.claim.learner for entry in entries if entry.claim.learner})
-    for algorithm in learners:
+    for algorithm, make in learners.items():
+        if not (isinstance(make, str) or callable(make)):
+            raise UsageError(f"the learner for {algorithm} must be a factory make(spec, rng), or its name")
         if algorithm not in tested:
             others = f"; there are guarantees of {', '.join(tested)}" if tested else ""
             raise UsageError(f"no selected claim is a guarantee of {algorithm!r}{others}")

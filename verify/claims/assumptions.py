@@ -19,6 +19,10 @@ class Undecided(BaseException):
     """The claim cannot be decided, for the reason given."""
 
 
+class Inapplicable(Undecided):
+    """The claim is about something that the learner does not have."""
+
+
 def assume(condition: object) -> None:
     """Restrict a claim to the cases in which `condition` holds.
 
@@ -50,10 +54,12 @@ def assume(condition: object) -> None:
         raise TypeError(f"assume takes one relation, such as x > 0 or (x > 0) & (y < 1), not {condition}")
 
 
-def inconclusive(reason: str) -> NoReturn:
+def inconclusive(reason: str, *, applies: bool = True) -> NoReturn:
     """End the claim as inconclusive, with `reason` as the sentence that its result shows.
 
     Use it for a statement that belongs in an audit, but that no finite experiment can test.
+    `applies=False` says that a guarantee is about something that the user's learner lacks, such as
+    `upper_bounds`. That is no failure of the learner under `--strict` or `require()`.
 
     >>> import verify
     >>> @verify.symbolic("mine.minimax")
@@ -62,7 +68,7 @@ def inconclusive(reason: str) -> NoReturn:
     >>> print(verify.audit(minimax)[0])
     mine.minimax: inconclusive. No experiment covers all learners.
     """
-    raise Undecided(reason)
+    raise Undecided(reason) if applies else Inapplicable(reason)
 
 
 @contextmanager

@@ -2,10 +2,12 @@
 
 import inspect
 import re
-from collections.abc import Callable, Mapping, Sequence
+import reprlib
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Generic, Literal, TypedDict, TypeVar
+from numbers import Integral
+from typing import Any, Generic, Literal, TypedDict, TypeVar, get_args
 
 import numpy as np
 from hypothesis.strategies import SearchStrategy
@@ -37,8 +39,22 @@ class Budget:
     given: Mapping[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if any(n is not None and not (isinstance(n, int) and n > 0) for n in (self.instances, self.samples)):
-            raise UsageError("a budget's instances and samples must be whole numbers from 1")
+        for name in ("instances", "samples"):
+            if (count := getattr(self, name)) is None:
+                continue
+            if isinstance(count, bool) or not isinstance(count, Integral) or int(count) < 1:
+                raise UsageError("a budget's instances and samples must be whole numbers from 1")
+            object.__setattr__(self, name, int(count))
+        if not _is_by_name(self.given):
+            raise UsageError("a budget's given must be a dict of keyword arguments")
+
+
+def _is_by_name(value: object) -> bool:
+    return isinstance(value, Mapping) and all(isinstance(name, str) for name in value)
+
+
+def _is_text(*values: object) -> bool:
+    return all(isinstance(value, str) for value in values)
 
 
 @dataclass(frozen=True)
@@ -91,7 +107,7 @@ class Options(TypedDict, total=False):
     repairs: str | None
     control: Mapping[str, Any] | None
     control_statement: str
-    budget: Budget
+    budget: Budget | None
     deep: Budget | None
     learner: str | None
     on_learner: Budget | None
@@ -163,18 +179,53 @@ def declare(
         raise UsageError(f"the id {id!r} must be 1 to 200 lower-case letters, digits, dots and hyphens")
     if unknown := options.keys() - Options.__annotations__.keys():
         raise UsageError(f"claim {id}: there is no option {unknown.pop()!r}")
-    rests_on = options.get("rests_on") or ()
-    options["rests_on"] = (rests_on,) if isinstance(rests_on, str) else tuple(rests_on)
+    if not (given is None or _is_by_name(given)):
+        raise UsageError(
+            f'claim {id}: given must name a strategy for each argument, as {{"x": st.floats(0, 1)}}'
+        )
+    chosen = _read_options(id, options)
 
     def decorate(function: Callable[..., Any]) -> Claim:
+        if not callable(function):
+            raise UsageError(f"claim {id}: it must decorate a function, not {type(function).__name__}")
         home = _declaring_module(function)
-        claim = Claim(id, kind, function, dict(given or {}), terms, home.get("__name__", ""), **options)
+        claim = Claim(id, kind, function, dict(given or {}), terms, home.get("__name__", ""), **chosen)
         _validate(claim)
         # A claim that is made in a loop, or whose name is used again, must still be found.
         home.setdefault("__claims__", []).append(claim)
         return claim
 
     return decorate
+
+
+_Rule = tuple[Callable[[Any], bool], str]  # A test, and what passes it.
+_TEXT: _Rule = _is_text, "text"
+_BUDGET: _Rule = lambda value: isinstance(value, Budget), "a verify.Budget"
+_RULES: dict[str, _Rule] = {  # Any other option is text.
+    "notation": (
+        lambda value: _is_by_name(value) and _is_text(*value.values()),
+        "a dict of symbols and their meanings",
+    ),
+    "role": (lambda value: _is_text(value) and value in get_args(Role), "result, step or variant"),
+    "rests_on": (lambda value: isinstance(value, tuple) and _is_text(*value), "a list of ids, as text"),
+    "control": (_is_by_name, "a dict of keyword arguments"),
+    "budget": _BUDGET,
+    "deep": _BUDGET,
+    "on_learner": _BUDGET,
+    "plot": (callable, "a function of rng that returns a verify.Plot"),
+}
+
+
+def _read_options(id: str, options: Options) -> dict[str, Any]:
+    """An option that is None keeps its default."""
+    chosen: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if isinstance(steps := chosen.get("rests_on"), Iterable):
+        chosen["rests_on"] = (steps,) if isinstance(steps, str) else tuple(steps)
+    for name, value in chosen.items():
+        is_fine, wanted = _RULES.get(name, _TEXT)
+        if not is_fine(value):
+            raise UsageError(f"claim {id}: {name} must be {wanted}, not {reprlib.repr(value)}")
+    return chosen
 
 
 def _declaring_module(function: Callable[..., Any]) -> dict[str, Any]:
@@ -192,25 +243,7 @@ def _validate(claim: Claim) -> None:
         if not fine:
             raise UsageError(f"claim {claim.id}: {rule}")
 
-    require(
-        isinstance(claim.notation, Mapping | None), "notation must be a dict of symbols and their meanings"
-    )
-    texts = (
-        claim.control_statement,
-        *(text for entry in (claim.notation or {}).items() for text in entry),
-        claim.paper,
-        claim.source,
-        claim.reading,
-        claim.note,
-        claim.formula,
-        claim.repairs,
-        *claim.rests_on,
-    )
-    require(all(isinstance(text, str | None) for text in texts), "its descriptions and ids must be text")
-    require(claim.role in ("result", "step", "variant"), "role must be result, step or variant")
     budgets = [budget for budget in (claim.budget, claim.deep, claim.on_learner) if budget is not None]
-    require(all(isinstance(budget, Budget) for budget in budgets), "a budget must be a verify.Budget")
-    require(isinstance(claim.control, Mapping | None), "control must be a dict of keyword arguments")
     for name, strategy in claim.given.items():
         require(isinstance(strategy, SearchStrategy), f"given[{name!r}] must be a Hypothesis strategy")
     names = {*claim.given, *claim.budget.given, *claim.kind.supplied}

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from pydantic_core import from_json
 
 from verify.claims.encoding import untag
+from verify.terminal import printable
 
 Verdict = Literal["proved", "supported", "refuted", "inconclusive", "error"]
 MAX_NESTING = 200  # Of a saved file. It is the limit of pydantic's parser.
@@ -65,7 +66,8 @@ class Witness(Record):
         lines.append(f"left = {untag(self.left)}, right = {untag(self.right)}{where}")
         if s := self.statistics:
             lines.append(f"{s.mean:.4g} over {s.samples:,} fresh draws, against a bound of {s.bound:.4g}")
-        return "\n".join([*lines, *(f"{name}: {_brief(value)}" for name, value in self.details.items())])
+        lines += [f"{name}: {_brief(value)}" for name, value in self.details.items()]
+        return printable("\n".join(lines))
 
 
 class Certificate(Record):
@@ -96,6 +98,7 @@ class Outcome:
     points: list[tuple[float, float]] = field(default_factory=list)
     witness: Witness | None = None
     certificate: Certificate | None = None
+    applies: bool = True
 
 
 class Finding(Record):
@@ -117,10 +120,12 @@ class Finding(Record):
     repairs: str | None = None
     learner: str | None = None
     guarantee_of: str | None = None  # The algorithm that `learner` may stand in for.
+    applies: bool = True  # False if it is about a method that `learner` lacks.
     origin: Origin | None = None  # Its paths are relative to where the audit ran.
     tightness: float | None = None
     control: Verdict | None = None  # None if there is none, or if the verdict did not call for it.
     control_change: str | None = None
+    control_overrides: dict[str, str | None] = {}  # Each value's name, or None for a strategy.
     control_statement: str = ""
     evidence: dict[str, Any] = {}
     points: list[list[float | None]] = []  # [left, right] on some of the instances searched.
@@ -134,6 +139,7 @@ class Result(Finding):
     verdict: "proved", "supported", "refuted", "inconclusive" or "error".
     reason: Why, in a sentence or two.
     witness: The counterexample, with its `instance` and both sides, `left` and `right`; or None.
+    applies: False if the claim is inconclusive only because your learner lacks what it is about.
     tightness: How close the search came to breaking the claim, from 0 to 1; or None.
     control, control_witness: The verdict on the claim's false twin, and the counterexample to it.
     certificate: The `statement` and `proof` of a proved claim, which `verify.replay` checks again; or None.
@@ -149,14 +155,20 @@ class Result(Finding):
     control_witness: Witness | None = None
     certificate: Certificate | None = None
 
+    @property
+    def holds(self) -> bool:
+        """Whether the claim is proved or supported."""
+        return self.verdict in ("proved", "supported")
+
     def require(self) -> None:
         """Raise AssertionError, with the witness, unless the claim is proved or supported."""
         __tracebackhide__ = True
-        if self.verdict not in ("proved", "supported"):
+        if not self.holds:
             raise AssertionError(str(self))
 
     def __str__(self) -> str:
-        return f"{self.id}: {self.verdict}. {self.reason}" + (f"\n{self.witness}" if self.witness else "")
+        summary = printable(f"{self.id}: {self.verdict}. {self.reason}")
+        return f"{summary}\n{self.witness}" if self.witness else summary
 
 
 @dataclass(frozen=True)
@@ -170,11 +182,18 @@ class Results:
     versions: dict[str, str]
     differences: tuple[str, ...] = ()
 
+    @property
+    def failures(self) -> list[Result]:
+        """The results that fail a gate. A claim that does not apply fails only a learner that none judged."""
+        judged = {result.guarantee_of for result in self if result.applies and result.learner}
+        counted = [result for result in self if result.applies or result.guarantee_of not in judged]
+        return [result for result in counted if not result.holds]
+
     def require(self) -> None:
-        """Raise AssertionError, with the witnesses, unless every claim is proved or supported."""
+        """Raise AssertionError, with the witnesses, unless each claim that applies is proved or supported."""
         __tracebackhide__ = True
-        if failed := [result for result in self if result.verdict not in ("proved", "supported")]:
-            raise AssertionError("\n\n".join(map(str, failed)))
+        if self.failures:
+            raise AssertionError("\n\n".join(map(str, self.failures)))
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.results)

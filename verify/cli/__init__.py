@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from verify.cli.parser import parse
 from verify.errors import UsageError
+from verify.terminal import printable
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -26,7 +27,7 @@ def _run(argv: Sequence[str] | None) -> int:
         arguments = parse(argv)
         return int(importlib.import_module(f"verify.cli.{arguments.command}").main(arguments))
     except UsageError as error:
-        print(f"hcb: {' '.join(str(error).split())}", file=sys.stderr)
+        print(printable(f"hcb: {' '.join(str(error).split())}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("hcb: interrupted", file=sys.stderr)

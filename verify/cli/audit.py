@@ -30,6 +30,8 @@ def main(arguments: Namespace) -> int:
         )
         for difference in audit.differences:
             say(difference, indent=2)
+    if skipped := [result.id for result in audit if not result.applies]:
+        say(f"Not applicable to your learner: {', '.join(skipped)}.")
     if "error" in verdicts:
         return 3
-    return int(bool(audit.differences or (arguments.strict and verdicts & {"refuted", "inconclusive"})))
+    return int(bool(audit.differences or (arguments.strict and audit.failures)))

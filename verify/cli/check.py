@@ -13,6 +13,7 @@ from verify.cli.output import COLOURS, say
 from verify.conformance.check import check
 from verify.errors import UsageError
 from verify.store import saved
+from verify.terminal import printable
 
 ROWS = 12
 
@@ -64,7 +65,7 @@ def _print_table(columns: Mapping[str, list[Any]]) -> None:
     cells = [[name, *map(_cell, column)] for name, column in columns.items()]
     widths = [max(map(len, column)) for column in cells]
     for row in zip(*cells, strict=True):
-        print("  " + "  ".join(map(str.ljust, row, widths)).rstrip())
+        print(printable("  " + "  ".join(map(str.ljust, row, widths)).rstrip()))
 
 
 def _cell(value: Any) -> str:

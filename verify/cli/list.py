@@ -4,7 +4,8 @@ import textwrap
 from argparse import Namespace
 
 import verify
-from verify.cli.output import WIDTH, printable, say
+from verify.cli.output import WIDTH, say
+from verify.terminal import printable
 
 
 def main(arguments: Namespace) -> int:

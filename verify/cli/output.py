@@ -1,6 +1,5 @@
 """What `audit` and `check` print and save."""
 
-import re
 import textwrap
 from collections import Counter
 
@@ -8,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from verify import Audit, Result
+from verify.terminal import printable
 
 WIDTH = 80
 COLOURS = {
@@ -20,7 +20,7 @@ COLOURS = {
 
 
 def say(text: str = "", style: str = "", indent: int = 0) -> None:
-    """Print wrapped text. A user's words are never read as markup or as terminal codes."""
+    """Print wrapped text. A user's words are never read as markup or as commands."""
     for line in printable(text).splitlines() or [""]:
         margin = " " * indent
         wrapped = textwrap.fill(
@@ -31,11 +31,7 @@ def say(text: str = "", style: str = "", indent: int = 0) -> None:
             break_on_hyphens=False,
             break_long_words=False,
         )
-        Console(soft_wrap=True).print(Text(wrapped, style))
-
-
-def printable(text: str) -> str:
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", lambda match: ascii(match[0])[1:-1], text)
+        Console(soft_wrap=True).print(Text(printable(wrapped), style))
 
 
 def print_table(audit: Audit) -> None:
@@ -70,7 +66,7 @@ def _print_reasons(audit: Audit) -> None:
     for result in audit:
         if result.verdict == "error":
             errors.setdefault(result.reason, []).append(result.id)
-        elif result.role in ("result", "repair") and result.verdict not in ("proved", "supported"):
+        elif result.role in ("result", "repair") and not result.holds:
             say(f"\n{result.id}: {result.verdict}", COLOURS[result.verdict])
             say(result.reason, indent=2)
             if broken := [step for step in result.rests_on if step in refuted]:

@@ -11,6 +11,7 @@ from verify.errors import UsageError
 from verify.report import plots
 from verify.runs.experiment import run
 from verify.runs.result import Runs
+from verify.terminal import printable
 
 LOG_EVERY = 10  # Seconds between lines of progress, where there is no terminal for a bar.
 
@@ -51,10 +52,11 @@ def main(arguments: argparse.Namespace) -> int:
         except hcb.InputError as error:
             raise UsageError(str(error)) from None
         except hcb.LearnerError as error:
-            print(f"hcb: {arguments.learner} failed in {' '.join(str(error).split())}", file=sys.stderr)
+            failure = f"hcb: {arguments.learner} failed in {' '.join(str(error).split())}"
+            print(printable(failure), file=sys.stderr)
             return 1
     result.save(arguments.out)
-    print(f"{result}\nSaved {arguments.out}")
+    print(printable(f"{result}\nSaved {arguments.out}"))
     if arguments.plot:
         result.plot(arguments.plot)
     return 0

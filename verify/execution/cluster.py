@@ -44,6 +44,7 @@ def on_cluster(
                 differences, result = [], Lost("every cluster worker that took it died")
             except (CancelledError, OSError):
                 raise ClusterLost(f"the Dask scheduler at {address} was lost") from None
+            future.release()  # Or else Dask would run it again when the worker that holds it is lost.
             if differences:
                 raise UsageError(f"a Dask worker has another version: {'; '.join(differences)}")
             yield waiting[future], result

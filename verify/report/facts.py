@@ -64,7 +64,7 @@ def control(result: Result) -> list[str]:
     if result.control is None:
         lacks = "No control: nothing shows that this search would catch a false claim."
         return [lacks] * wording.lacks_control(result)
-    twin = own(result, result.control_statement) or _changes(result.control_change)
+    twin = own(result, result.control_statement) or _changes(result)
     if result.control != "refuted":
         return [twin, "This false twin survived the same search."]
     if exponent := result.evidence.get("control_exponent"):
@@ -79,15 +79,17 @@ def control(result: Result) -> list[str]:
     return [twin, f"{refuted}, at {values}." if values else f"{refuted}."]
 
 
-def _changes(change: str | None) -> str:
-    """Words for `scale = 0.5, make = random`."""
-    phrases = []
-    for name, value in re.findall(r"(\w+) = (.*?)(?:, (?=\w+ = )|$)", change or ""):
-        if value == "another strategy":
-            phrases.append(f"{name} drawn from other values")
-        else:
-            phrases.append(f"{value} as the learner" if name == "make" else f"{name} set to {value}")
-    return f"The same claim with {' and '.join(phrases) or change}." if change else ""
+def _changes(result: Result) -> str:
+    """Some stored audits hold the text of a control's changes, and not the changes themselves."""
+    phrases = [_change(name, value) for name, value in result.control_overrides.items()]
+    changes = " and ".join(phrases) or result.control_change
+    return f"The same claim with {changes}." if changes else ""
+
+
+def _change(name: str, value: str | None) -> str:
+    if value is None:
+        return f"{name} drawn from other values"
+    return f"{value} as the learner" if name == "make" else f"{name} set to {value}"
 
 
 def _filled(*facts: Fact) -> list[Fact]:

@@ -1,6 +1,7 @@
 """Saved files: strict JSON with a format number, written atomically and checked when read."""
 
 import json
+import os
 import tempfile
 import uuid
 from collections.abc import Mapping
@@ -16,6 +17,12 @@ from verify.errors import UsageError
 FORMAT = 1
 MAX_BYTES = 500_000_000
 Model = TypeVar("Model", bound=pydantic.BaseModel)
+
+
+def as_path(name: str, value: object) -> Path:
+    if not isinstance(value, str | os.PathLike):
+        raise UsageError(f"{name} must be a path, not {type(value).__name__}")
+    return Path(value)
 
 
 def require_writable(folder: Path) -> None:

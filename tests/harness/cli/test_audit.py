@@ -108,7 +108,7 @@ def test_strict_fails_on_a_refutation_and_a_new_audit_clears_only_its_own_old_wi
         (lambda text: '{"name": "other"}', "no format"),
         (lambda text: '{"format": 1}', "required"),
         (lambda text: '{"format": 1, "content": "run"}', "is a saved run"),
-        (lambda text: "[" * 100_000, "not valid JSON"),
+        (lambda text: "[" * 100_000, "limit of 200 levels"),
     ],
 )
 def test_a_damaged_file_is_refused_with_its_cause(project, saved, target, damage, cause):

@@ -2,11 +2,13 @@
 
 import subprocess
 import sys
+import time
+from functools import partial
 from pathlib import Path
 
 import dask
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
 
 import verify
 from verify.execution import cluster
@@ -68,3 +70,24 @@ def test_a_lost_scheduler_is_one_message_and_exit_3_and_the_audit_resumes(projec
         path.unlink()
     assert project.audit("--resume") == 0
     assert [path.name for path in Path().glob("ran-*")] == ["ran-last"]
+
+
+def test_what_a_lost_worker_had_finished_is_not_run_again(project):
+    log = Path("log").absolute()
+
+    def task(name):
+        with log.open("a") as file:
+            file.write(name)
+        while name == "b" and not log.with_name("go").exists():
+            time.sleep(0.05)
+
+    with LocalCluster(n_workers=1, **LOCAL) as local, Client(local, set_as_default=False) as client:
+        ended = cluster.on_cluster([partial(task, name) for name in "ab"], local.scheduler_address, 60, None)
+        assert next(ended)[0] == 0
+        wait_for(lambda: log.read_text() == "ab")
+        (address,) = client.nthreads()
+        client.restart_workers([address])
+        wait_for(lambda: len(log.read_text()) > 2)
+        log.with_name("go").touch()
+        assert [index for index, _ in ended] == [1]
+    assert log.read_text() == "abb"

@@ -162,7 +162,7 @@ def test_each_statistical_test_is_told_in_its_own_terms(publish, refuted, kind, 
 
 def test_a_controls_witness_gets_no_page(publish, claim, refuted):
     twin = refuted("a", {"control": True}).witness
-    folder = publish(claim("a", control="refuted", control_change="scale = 0.5", control_witness=twin))
+    folder = publish(claim("a", control="refuted", control_overrides={"scale": "0.5"}, control_witness=twin))
     assert [path.name for path in (folder / "witnesses").iterdir()] == ["a_control.json"]
     words = "The same claim with scale set to 0.5. This false twin was refuted by the same search, at x = 3."
     assert words in Page(folder / "index.html").text

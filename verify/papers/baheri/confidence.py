@@ -31,7 +31,9 @@ ON_LEARNER = verify.Budget(instances=30, samples=120, given={"rounds": horizons(
 def exposing(make: Any, problem: Any, rounds: int, rng: Any, settings: Any, *needs: str) -> Any:
     run = hcb.simulate(make, problem, rounds, rng, settings=settings, record=True)
     if missing := [name for name in needs if getattr(run, name) is None]:
-        verify.inconclusive(f"The learner does not expose {' or '.join(missing)}, which this claim tests.")
+        verify.inconclusive(
+            f"The learner does not expose {' or '.join(missing)}, which this claim tests.", applies=False
+        )
     return run
 
 

@@ -68,7 +68,9 @@ def adaptive(rng: np.random.Generator, mean: float, n: int, delta: float) -> Any
 def covers(run: hcb.Run, problem: hcb.Bandit, *sides: str) -> list[verify.Comparison]:
     """That the true means lie within the learner's own bounds, in each round and for each arm."""
     if missing := [side for side in sides if getattr(run, side) is None]:
-        verify.inconclusive(f"The learner has no method {' or '.join(missing)}, which this claim tests.")
+        verify.inconclusive(
+            f"The learner has no method {' or '.join(missing)}, which this claim tests.", applies=False
+        )
     details = {"Index": "[round, arm], both from 0"}
     pairs = {
         "upper_bounds": (problem.means, run.upper_bounds),

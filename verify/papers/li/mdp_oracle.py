@@ -30,7 +30,7 @@ def play(make: Any, mdp: hcb.Episodic, rounds: int, delta: float, rng: Any) -> A
 
 def exposed(run: hcb.Run, name: str) -> Array:
     if getattr(run, name) is None:
-        verify.inconclusive(f"The learner has no {name}(context), which this claim is about.")
+        verify.inconclusive(f"The learner has no {name}(context), which this claim is about.", applies=False)
     return np.asarray(getattr(run, name))
 
 

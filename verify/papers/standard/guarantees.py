@@ -57,7 +57,9 @@ def ucb1_optimism(rng: Any, problem: Any, rounds: int, make: Any = "ucb1", setti
     """After 10 rounds, every arm's index stays at or above its mean, but for a probability of `K / 162`."""
     upper = hcb.simulate(make, problem, rounds, rng, settings=settings, record=True).upper_bounds
     if upper is None:
-        verify.inconclusive("The learner does not expose upper_bounds, which this claim tests.")
+        verify.inconclusive(
+            "The learner does not expose upper_bounds, which this claim tests.", applies=False
+        )
     return verify.at_most(problem.means, upper[10:], atol=1e-6)  # float32
 
 

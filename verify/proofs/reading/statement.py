@@ -1,0 +1,102 @@
+"""A comparison of two numbers and its hypotheses, as the goal that the kernel is asked about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+
+import sympy as sp
+
+from verify.claims.assumptions import Undecided
+from verify.claims.comparison import Symbolic
+from verify.claims.indexed import OverRange
+from verify.proofs.kernel.functions import defined
+from verify.proofs.kernel.goals import Goal
+from verify.proofs.kernel.terms import (
+    RELATIONS,
+    TRUE,
+    Refused,
+    Term,
+    at,
+    both,
+    conjuncts,
+    either,
+    le,
+    negation,
+    over,
+    over_reals,
+)
+from verify.proofs.reading import floats
+from verify.proofs.reading.expressions import Reader, Symbol, assumed
+
+
+@dataclass(frozen=True)
+class Statement:
+    comparison: Symbolic  # As the claim gave it.
+    left: Term
+    right: Term
+    ranges: tuple[Term, ...]  # What the symbols' assumptions say. Of a sequence, that is an "every".
+    hypotheses: tuple[Term, ...]  # The user's. Each relation in them holds only where it is defined.
+    conditions: tuple[Term, ...]  # Those under which both sides are defined and real.
+    symbols: Mapping[Symbol, tuple[Term, sp.Basic]]  # One use of each, as a term and as written.
+    inexact: Mapping[Term, floats.Inexact]  # Variables for the floats that have no evident reading.
+    indices: Mapping[Term, str]  # What the author calls an index, by the end of its range.
+
+    @property
+    def claim(self) -> Term:
+        relation = self.comparison.relation
+        if relation in (">=", ">"):
+            return Term(relation.replace(">", "<"), (self.right, self.left))
+        return Term(relation, (self.left, self.right))
+
+    @property
+    def goal(self) -> Goal:
+        return Goal(self.claim).assuming(*self.ranges, *self.hypotheses, *self.conditions)
+
+    def written(self, use: Term) -> sp.Basic:
+        """The sympy symbol of a variable, or one term of a sequence. It has the assumptions."""
+        return self.symbols[str(use.label), len(use.parts)][1]
+
+
+def read(comparison: Symbolic) -> Statement:
+    """Raises Undecided if the kernel has no term for a part of it."""
+    parts, inexact = floats.read(comparison.left, comparison.right, *comparison.hypotheses)
+    reader = Reader(_counts(parts))
+    try:
+        left, right, *hypotheses = map(reader, parts)
+        conditions = both(defined(left), defined(right))
+        given = both(*map(_where_defined, hypotheses))
+    except Refused as refusal:
+        raise Undecided(f"The prover cannot take it: {refusal}.") from None
+    variables = {reader(symbol): number for symbol, number in inexact.items()}
+    ranges = [_for_every_index(use, written, ()) for use, written in reader.symbols.values()]
+    for x, (_, low, high) in variables.items():
+        ranges += [le(Fraction(low.p, low.q), x), le(x, Fraction(high.p, high.q))]
+    formulas = (conjuncts(formula) for formula in (both(*ranges), given, conditions))
+    return Statement(comparison, left, right, *formulas, reader.symbols, variables, reader.indices)
+
+
+def _counts(parts: list[sp.Basic]) -> set[sp.Symbol]:
+    """The symbols n for which a range ends at n, or at n plus an integer, and which may be integers."""
+    ranged = [node for part in parts for node in part.atoms(sp.Sum, sp.Product, OverRange)]
+    ends = [end.as_coeff_Add() for node in ranged for _, *limits in node.limits for end in limits]
+    return {x for shift, x in ends if shift.is_Integer and x.is_Symbol and x.is_integer is None}
+
+
+def _where_defined(formula: Term) -> Term:
+    if formula.head in RELATIONS:
+        return both(defined(formula), formula)
+    if formula.head == "implies":
+        return _where_defined(either(negation(formula.parts[0]), formula.parts[1]))
+    if formula.head in ("and", "or"):
+        return (both if formula.head == "and" else either)(*map(_where_defined, formula.parts))
+    if formula.head in ("all", "some"):
+        first, last, _ = formula.parts
+        inside = over(formula.head, first, last, lambda index: _where_defined(at(formula, index)))
+        return both(defined(first), defined(last), inside)
+    return formula
+
+
+def _for_every_index(use: Term, written: sp.Basic, indices: tuple[Term, ...]) -> Term:
+    if len(indices) == len(use.parts) or assumed(use, written) is TRUE:
+        return assumed(use.with_parts(*indices), written)
+    return over_reals("every", lambda index: _for_every_index(use, written, (*indices, index)))

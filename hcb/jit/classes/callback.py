@@ -5,7 +5,7 @@ import importlib
 import operator
 import random
 import warnings
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -18,64 +18,17 @@ from numba.np.numpy_support import as_dtype
 from hcb.jit.classes.draws import GENERATOR
 from hcb.jit.classes.layout import Refused, convert, present, settled, to_native, to_python, type_of
 
+_IN_PLACE = operator.iadd, operator.isub, operator.imul, operator.itruediv, operator.imatmul, operator.getitem
 _STATEFUL = {"numpy.random": np.random, "random": random}  # Pickling their functions would copy the state.
-_MUTABLE = np.random.Generator, np.random.RandomState, random.Random, np.ndarray, Collection, Iterator
-
-
-class InPython:
-    """A function that numba is not to look at. The repairs decide how it is called."""
-
-    _numba_type_ = types.Opaque("a function of a library")
-
-    def __init__(self, function: Any) -> None:
-        self.function = function
 
 
 @dataclass(frozen=True)
-class Call:
-    """What compiled code has Python call. It is pickled into that code."""
-
+class _Call:
     target: Any  # A function, a method's name, or (module, name).
     keywords: tuple[str, ...]  # Of the last arguments.
-    makers: tuple[type | None, ...]  # For each argument that is a NumPy number, its type.
     result: Any = None
 
-    @classmethod
-    def of(cls, target: Any, keywords: tuple[str, ...], makers: tuple[type | None, ...]) -> "Call":
-        name = getattr(target, "__name__", "")
-        for module, space in _STATEFUL.items():
-            if getattr(space, name, None) is target:
-                return cls((module, name), keywords, makers)
-        if isinstance(owner := getattr(target, "__self__", None), _MUTABLE):
-            raise TypeError(f"compiled code cannot call a method of a global {type(owner).__name__}")
-        return cls(target, keywords, makers)
-
-    def __call__(self, *arguments: Any) -> Any:
-        value = self._unchecked(self._made(arguments))
-        if type_of(value, {}) is self.result:
-            return value
-        if type(value) in (type(None), bool, float, str) and type_of(value, {}) != self.result:
-            raise TypeError(f"{self.target} gave {value!r} where {self.result} was expected")
-        return convert(self.result, value, _fitted)
-
-    def examples(self, kinds: Sequence[Any], whole: int) -> list[Any]:
-        """Small arguments of these types, whose integers are `whole`."""
-        return self._made([_example(kind, whole) for kind in kinds])
-
-    def trial(self, kinds: Sequence[Any]) -> Any:
-        """What it gives on small arguments, or the exception that it raises."""
-        for whole in (2, 1):
-            try:
-                with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"), _states_kept():
-                    return self._unchecked(self.examples(kinds, whole))
-            except Exception as error:
-                failure = error
-        return failure
-
-    def _made(self, arguments: Sequence[Any]) -> list[Any]:
-        return [make(value) if make else value for make, value in zip(self.makers, arguments, strict=True)]
-
-    def _unchecked(self, arguments: list[Any]) -> Any:
+    def unchecked(self, *arguments: Any) -> Any:
         function = self.target
         if isinstance(function, str):
             function, arguments = getattr(arguments[0], function), arguments[1:]
@@ -83,6 +36,14 @@ class Call:
             function = getattr(importlib.import_module(function[0]), function[1])
         split = len(arguments) - len(self.keywords)
         return function(*arguments[:split], **dict(zip(self.keywords, arguments[split:], strict=True)))
+
+    def __call__(self, *arguments: Any) -> Any:
+        value = self.unchecked(*arguments)
+        if type_of(value, {}) is self.result:
+            return value
+        if type(value) in (type(None), bool, float, str) and type_of(value, {}) != self.result:
+            raise TypeError(f"{self.target} gave {value!r} where {self.result} was expected")
+        return convert(self.result, value, _fitted)
 
 
 def _fitted(kind: Any, value: Any) -> Any:
@@ -95,22 +56,31 @@ def _fitted(kind: Any, value: Any) -> Any:
     return array if isinstance(kind, types.Array) else array.item()
 
 
-def in_python(call: Call, kinds: Sequence[Any], example: Any) -> Any:
-    """A function for compiled code that has Python make the call. Its result is like the `example`."""
-    kind = settled(type_of(example, {}))
+def in_python(target: Any, kinds: Sequence[Any], keywords: Sequence[str]) -> Any:
+    """A function for compiled code that has Python call `target`, a function or a method's name.
+
+    A trial on small arguments of these types shows the type of the result. If none works, this raises.
+    """
+    name = getattr(target, "__name__", "")
+    home = [module for module, space in _STATEFUL.items() if getattr(space, name, None) is target]
+    call = _Call((home[0], name) if home else target, tuple(keywords))
+    try:
+        result = _trial(call, kinds, 2)
+    except Exception:
+        result = _trial(call, kinds, 1)
+    kind = settled(type_of(result, {}))
     if isinstance(kind, Refused) or kind == GENERATOR:
         raise TypeError(f"it gives {kind}, which compiled code cannot hold")
-    changed = kinds[:1] if call.target is operator.setitem else kinds
-    if example is None and any(isinstance(given, types.List) for given in changed):
+    if result is None and any(isinstance(k, types.List) for k in kinds):
         raise TypeError("compiled code cannot change a list in this way")
-    call = replace(call, result=_any_layout(kind, example))
+    call = replace(call, result=_any_layout(kind, in_place=target in _IN_PLACE or "out" in keywords))
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         python, items = context.get_python_api(builder), []
         lock = python.gil_ensure()
         for given, value in zip(signature.args[0], cgutils.unpack_tuple(builder, values[0]), strict=True):
-            if isinstance(given, types.NumberClass | types.EllipsisType):
-                items.append(python.unserialize(python.serialize_object(_example(given, 0))))
+            if isinstance(given, types.NumberClass):
+                items.append(python.unserialize(python.serialize_object(as_dtype(given.instance_type))))
             else:
                 context.nrt.incref(builder, given, value)
                 items.append(to_python(context, builder, given, value))
@@ -129,14 +99,18 @@ def in_python(call: Call, kinds: Sequence[Any], example: Any) -> Any:
     return intrinsic(lambda typing, arguments: (call.result(types.unliteral(arguments)), emit))
 
 
-def _any_layout(kind: Any, example: Any) -> Any:
-    """A result's layout can depend on its size, so it is made C, unless it is an input or a view of one."""
+def _any_layout(kind: Any, in_place: bool) -> Any:
+    """A result's layout can depend on its size, so it is made C, unless it may be a view."""
     if isinstance(kind, types.Array):
-        return types.Array(kind.dtype, kind.ndim, "A" if _is_example(example) else "C", not kind.mutable)
+        return types.Array(kind.dtype, kind.ndim, "A" if in_place else "C")
     if isinstance(kind, types.BaseTuple):
-        items = list(map(_any_layout, kind, example))
-        return types.BaseTuple.from_types(items, getattr(kind, "instance_class", None))
+        return types.BaseTuple.from_types([_any_layout(item, in_place) for item in kind])
     return kind
+
+
+def _trial(call: _Call, kinds: Sequence[Any], whole: int) -> Any:
+    with warnings.catch_warnings(action="ignore"), _states_kept():
+        return call.unchecked(*(_example(kind, whole) for kind in kinds))
 
 
 @contextlib.contextmanager
@@ -149,27 +123,17 @@ def _states_kept() -> Iterator[None]:
         np.random.set_state(numpys)  # noqa: NPY002
 
 
-class _Room(bytearray):
-    """The memory of an example, by which a view of it is known."""
-
-
-def _is_example(array: Any) -> bool:
-    return isinstance(array, _Room) or (isinstance(array, np.ndarray) and _is_example(array.base))
-
-
 def _example(kind: Any, whole: int) -> Any:
     """A value that most functions accept. A vector is a distribution, and a matrix is positive definite."""
     kind = present(kind)
     if isinstance(kind, types.Literal) and not isinstance(kind, types.LiteralList):
         small = not isinstance(kind, types.IntegerLiteral) or abs(kind.literal_value) < 2
         return kind.literal_value if small else whole
-    if isinstance(kind, types.EllipsisType):
-        return ...
     if isinstance(kind, types.Array):
-        dtype = as_dtype(kind.dtype)
-        array = np.ndarray((2,) * kind.ndim, dtype, _Room(dtype.itemsize << kind.ndim))
-        array[...] = 1 if dtype.kind != "f" else 0.5 + np.eye(2) if kind.ndim > 1 else 0.5
-        return array
+        array = np.full(
+            (2,) * kind.ndim, 0.5 if isinstance(kind.dtype, types.Float) else 1, as_dtype(kind.dtype)
+        )
+        return array + np.eye(2, dtype=array.dtype) if kind.ndim > 1 and array.dtype.kind == "f" else array
     if isinstance(kind, types.List):
         return [_example(kind.dtype, 1) for _ in range(2)]
     if isinstance(kind, types.BaseTuple):
@@ -177,7 +141,7 @@ def _example(kind: Any, whole: int) -> Any:
     if isinstance(kind, types.NumberClass):
         return as_dtype(kind.instance_type)
     if isinstance(kind, types.Number | types.Boolean):
-        return as_dtype(kind).type(0.5 if isinstance(kind, types.Float) else whole).item()
+        return kind.cast_python_value(0.5 if isinstance(kind, types.Float) else whole)
     if isinstance(kind, types.SliceType | types.RangeType | types.NoneType) or kind == GENERATOR:
         return {types.SliceType: slice(None), types.RangeType: range(2)}.get(
             type(kind), np.random.default_rng(0) if kind == GENERATOR else None

@@ -19,15 +19,6 @@ from hcb.jit.compiler import Part
 
 teach_super()
 
-_ADVICE = {  # For what a reason mentions, what to write in its place.
-    r"(?i)\ba \w*dict\b|dict'>|DictType|\bCounter\b": "Write an array with an entry for each key, such as"
-    " `self.counts = np.zeros(spec.arms)`, or an attribute for each fixed key",
-    r"\bdeque\b": "Write a list: `window.append(x)`, and then `if len(window) > size: window.pop(0)`",
-    r"\bgenerator\b": "Write a list comprehension, such as `sum([f(x) for x in xs])`, or return a list."
-    " For a sequence without end, keep a counter in an attribute",
-    r"\ba (frozen)?set\b|no sets": "Write a list, or an array of booleans such as `np.zeros(spec.arms, bool)`",
-}
-
 
 def _step(name: str, run: Callable[[Any], object]) -> Any:
     members = {
@@ -101,8 +92,7 @@ def _explain(function: Any, error: Exception) -> str:
     ours = [line.split("Error: ")[-1] for line in lines if "compiled code" in line]
     reason = next(filter(None, [*ours, *lines]), type(error).__name__)
     if "yield in a closure" in text:
-        reason = "compiled code cannot run a generator"
-    reason += next((f". {advice}" for sign, advice in _ADVICE.items() if re.search(sign, reason)), "")
+        reason = "write a list comprehension in place of a generator"
     if function.__globals__.get("__name__", "").startswith("hcb."):
         return f"{function.__doc__ or function.__name__} ({reason})"
     named = re.search(rf'{re.escape(Path(code.co_filename).name)}", line (\d+)', text)

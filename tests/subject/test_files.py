@@ -43,7 +43,7 @@ def test_files_as_people_save_them_give_the_clean_result(path, load):
         ("p.toml", text),
         ("p.toml", "\ufeff" + text.replace("\n", "\r\n")),
         ("q.TOML", "# [[[[[[[[[[ it's \"a.b.c.d.e.f.g.h.i.j\n" + text.strip()),
-        ("p.toml", as_toml(floats)),
+        ("p.toml", as_toml(floats | {"kind": keys["kind"].title()})),
         ("p.json", pretty),
         ("q.JSON", "\ufeff" + pretty.replace("\n", "\r\n")),
         ("p.json", "/* [[[[[[[[[[\n */" + pretty.replace("\n", ' // "note"\n') + " # end"),
@@ -64,7 +64,7 @@ def test_files_as_people_save_them_give_the_clean_result(path, load):
         ("p.toml", BANDIT + "means = [0.5, true]", "means[1] = True must be a number"),
         ("p.toml", BANDIT + 'means = [0.5, "0.2"]', "means[1] = '0.2' must be a number"),
         ("p.toml", BANDIT + "means = [0.5, 1.5]", "means[1] = 1.5 must be at most 1"),
-        ("p.toml", BANDIT + "means = [0.1 0.2]", "not valid TOML: Unclosed array (at line 2, column 14)"),
+        ("p.toml", BANDIT + "means = [0.1 0.2]", "need commas between them (at line 2, column 14)"),
         ("p.toml", BANDIT, "means is missing"),
         ("p.toml", "", "kind is missing"),
         ("p.toml", LINEAR + "features = [[1, 0], [1]]", "line 4: features[1] has 1 entries"),
@@ -79,13 +79,79 @@ def test_files_as_people_save_them_give_the_clean_result(path, load):
         ("p.json", "[0.1, 0.5]", "must hold one object"),
         ("p.json", '{"kind": "bandit",\n', "not valid JSON"),
         ("p.toml", BANDIT.encode("utf-16"), "not UTF-8"),
-        ("p.yaml", BANDIT, "a .toml file, a .json file or gym:ENV_ID"),
+        ("p.yaml", BANDIT, "a .toml, .json or .csv file, or gym:ENV_ID"),
+        ("p.xlsx", "", "save its table of rewards as CSV"),
+        ("p.toml", BANDIT.encode("utf-16-le"), "may be UTF-16: save it again"),
+        ("p.toml", (BANDIT + "# caf\xe9").encode("cp1252"), "not UTF-8 text: save it again"),
+        ("p.toml", BANDIT + "means = [1/3, 2/3]", "arithmetic such as 1/3: write the number in decimals"),
+        ("p.json", '{"means": [0.5,\n1 / 3]}', "arithmetic such as 1 / 3"),
+        ("p.toml", BANDIT + "means = [sqrt(2)]", "arithmetic such as sqrt(2)"),
+        ("p.toml", BANDIT + "means = [.5]", ".5 needs a digit"),
+        ("p.toml", BANDIT + "means = [1.]", "1. needs a digit"),
+        ("p.toml", BANDIT + "means = [50%]", "50% is a percentage"),
+        ("p.toml", BANDIT + "means = [0,5; 0,6]", "decimal comma"),
+        ("p.toml", BANDIT + "noise = 0,5", "decimal comma"),
+        ("p.toml", BANDIT + "means = [0.5; 0.6]", "not semicolons"),
+        ("p.toml", BANDIT + "means = (0.5, 0.6)", "square brackets"),
+        ("p.toml", BANDIT + "means = [\u22120.5]", "typeset dash"),
+        ("p.toml", BANDIT + "means =\xa0[0.5]", "invisible character '\\xa0'"),
+        ("p.toml", BANDIT + "shuffle = True", "write True in lower case"),
+        ("p.toml", "kind = bandit", 'needs quotes, as "bandit"'),
+        ("p.toml", "kind = \u201cbandit\u201d", "curly quotes"),
+        ("p.toml", 'kind: "bandit"', "with no colon"),
+        ("p.json", "{'kind': 'bandit'}", "double quotes"),
+        ("p.json", '{"means": [1],\n}', "no comma before a closing bracket"),
+        ("p.toml", 'kind = "table"\nrewards = "gone.csv"', "line 2: rewards in gone.csv: cannot read it"),
+        ("p.csv", "", "no numbers"),
+        ("p.csv", "a,b\n0.5,\n1,0", "line 2 has an empty cell"),
+        ("p.csv", "a,b,c\n0.5,1,\n1,0,", "line 2 has an empty cell"),
+        ("p.csv", "0.5,1\n1", "line 2 has 1 cells"),
+        ("p.csv", "NA,NA\n1,0", "line 1 has 'na'"),
+        ("p.csv", "1/2,1/3\n1,0", "line 1 has '1/2'"),
+        ("p.csv", "n,a\n1,0.5\n2,0.5\n3,0.5", "may number the rounds"),
+        ("p.csv", "a,b,Total\n1,1,2", "may sum up the others"),
+        ("p.csv", "0,1,2\n1,0,1", "may number the arms"),
+        ("p.csv", "0,1\n0.5,0.25", "may number the arms"),
+        ("p.csv", "round,a\n1,0.5\nTotal,0.5", "line 3 has the label 'total'"),
+        ("p.csv", 'a,b\n"1,234",5', "thousands or decimals"),
+        ("p.csv", "a;b\n1.234;0,5", "thousands or decimals"),
+        ("p.csv", "a;b\n1.234;5", "thousands or decimals"),
+        ("p.csv", "0.5,1".encode("utf-16"), "may be UTF-16"),
     ],
     ids=lambda value: ascii(value)[:40],
 )
 def test_a_bad_file_is_refused_with_its_name_and_the_cause(name, content, message, load):
     with pytest.raises(hcb.InputError, match=f"{name}.*{re.escape(message)}"):
         load(name, content)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "0.5,0\n1,-0.25\n0,1",
+        "\ufeffleft,right\r\n0.5,0\r\n1,-0.25\r\n0,1\r\n\r\n",
+        "caf\xe9;th\xe9\n0,5;0\n1;-0,25\n0;1\n".encode("cp1252"),
+        "sep=;\nMy rewards;;\n;;\na;b;\n0.5;0;\n;;\n1;-0.25;\n0;1;",
+        '"a, b","c"\n"0,5","0"\n"1","-0,25"\n"0","1"',
+        "a\tb\n50%\t0%\n100%\t\u221225%\nFALSE\tTRUE",
+        "Round,a,b\n1, 5E-01 ,0\n2,1,-.25\n3,0,1",
+        "a,b,t\n0.5,0,10\n1,-0.25,20\n0,1,30",
+        ",0,1\n0,0.5,0.0\n1,1.0,-0.25\n2,0.0,1.0",
+        ",a,b\n,0.5,0\n,1,-0.25\n,0,1",
+        "date,a,b\r2024-01-01,0.5,0\r2024-01-02,1,-0.25\r2024-01-03,0,1",
+    ],
+    ids=ascii,
+)
+def test_a_table_as_spreadsheets_save_it_gives_the_clean_result(content, load):
+    rewards = [[0.5, 0], [1, -0.25], [0, 1]]
+    assert load("r.CSV", content).to_dict() == hcb.Table(rewards).to_dict()
+    named = load("p.toml", 'kind = "Table"\nrewards = "r.CSV"\nshuffle = true')
+    assert named.to_dict() == hcb.Table(rewards, shuffle=True).to_dict()
+
+
+def test_rewards_may_look_like_numbering(load):
+    assert load("r.csv", "0,1\n1,0").rewards.tolist() == [[0, 1], [1, 0]]
+    assert load("r.csv", "arm 0,arm 1\n0,1\n1,5\n2,5").rewards.tolist() == [[0, 1], [1, 5], [2, 5]]
 
 
 def test_the_size_limit_is_exact(load, monkeypatch):

@@ -1,8 +1,10 @@
 import doctest
 import inspect
 import re
+import runpy
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -11,7 +13,8 @@ import hcb
 import verify
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+REFERENCE = ROOT / "docs/reference.md"
+PAGES = [ROOT / "README.md", *sorted({*(ROOT / "docs").glob("*.md")} - {REFERENCE})]
 PACKAGES = hcb, verify, verify.strategies
 PUBLIC = {
     f"{package.__name__}.{name}": getattr(package, name) for package in PACKAGES for name in package.__all__
@@ -35,6 +38,17 @@ def test_a_pages_code_runs(page, tmp_path):
 def test_a_pages_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#\s]+)", re.sub(r"`[^`]*`", "", page.read_text()))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.thorough
+def test_the_reference_is_current():
+    page = runpy.run_path(ROOT / "docs/reference.py")["page"]()
+    assert REFERENCE.read_text(encoding="utf-8") == page, "run tox -e reference"
+
+
+def test_the_citation_has_this_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert f"\nversion: {version}\n" in (ROOT / "CITATION.cff").read_text()
 
 
 def test_the_manual_lists_exactly_the_public_names():

@@ -17,7 +17,7 @@ _SPELLINGS = {"true": "1", "false": "0"}
 _LABELS = {"round", "t", "row", "index", "step", "time", "timestamp", "date", "day", "id"}  # Of no arm.
 
 
-class Row(NamedTuple):
+class SheetRow(NamedTuple):
     line: int
     cells: list[str]
 
@@ -29,7 +29,7 @@ def read_rewards(text: str) -> list[list[float]]:
     if not names:
         _require_no_numbered_heading(rows)
     arms = [column for column in range(len(rows[0].cells)) if _is_an_arms(column, names, rows)]
-    rows = [Row(line, [cells[column] for column in arms]) for line, cells in rows]
+    rows = [SheetRow(line, [cells[column] for column in arms]) for line, cells in rows]
     rewards = [[_number(cell, row.line) for cell in row.cells] for row in rows]
     _require_one_decimal_mark(rows, delimiter)
     return rewards
@@ -41,10 +41,10 @@ def _delimiter(text: str) -> str:
     return next((mark for mark in ";\t|" if 2 * sum(mark in line for line in lines) > len(lines)), ",")
 
 
-def _rows(text: str, delimiter: str) -> list[Row]:
+def _rows(text: str, delimiter: str) -> list[SheetRow]:
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     try:
-        rows = [Row(reader.line_num, [_tidy(cell) for cell in cells]) for cells in reader]
+        rows = [SheetRow(reader.line_num, [_tidy(cell) for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise InputError(f"line {reader.line_num} is not valid CSV: {error}") from None
     return [row for row in rows if any(row.cells) and not _is_comment(row.cells[0])]
@@ -59,7 +59,7 @@ def _is_comment(cell: str) -> bool:
     return cell.startswith(("# ", "sep=", "```"))
 
 
-def _without_heading(rows: list[Row]) -> tuple[list[str], list[Row]]:
+def _without_heading(rows: list[SheetRow]) -> tuple[list[str], list[SheetRow]]:
     """The columns' names, if there are any, and the rows under them. Both keep only the columns in use."""
     first = next((i for i, row in enumerate(rows) if _has_values(row)), None)
     if first is None:
@@ -77,19 +77,19 @@ def _without_heading(rows: list[Row]) -> tuple[list[str], list[Row]]:
     if headings:
         used = sorted({*used, *(column for column, name in enumerate(headings[-1].cells) if name)})
 
-    def in_use(row: Row) -> list[str]:
+    def in_use(row: SheetRow) -> list[str]:
         if len(row.cells) <= used[-1]:
             raise InputError(f"line {row.line} has {len(row.cells)} cells, but another has {used[-1] + 1}")
         return [row.cells[column] for column in used]
 
-    return in_use(headings[-1]) if headings else [], [Row(row.line, in_use(row)) for row in rows]
+    return in_use(headings[-1]) if headings else [], [SheetRow(row.line, in_use(row)) for row in rows]
 
 
-def _has_values(row: Row) -> bool:
+def _has_values(row: SheetRow) -> bool:
     return any(_VALUE.fullmatch(cell) for cell in row.cells)
 
 
-def _is_an_arms(column: int, names: list[str], rows: list[Row]) -> bool:
+def _is_an_arms(column: int, names: list[str], rows: list[SheetRow]) -> bool:
     """Whether it holds rewards, or else labels."""
     name = names[column] if names else None
     if name in _LABELS or (name == "" and column == 0):
@@ -113,7 +113,7 @@ def _counts(cells: list[str]) -> bool:
     return any(all(cell == str(n) for n, cell in enumerate(cells, start)) for start in (0, 1))
 
 
-def _require_no_numbered_heading(rows: list[Row]) -> None:
+def _require_no_numbered_heading(rows: list[SheetRow]) -> None:
     first, *others = rows
     is_like_others = first.cells == ["0", "1"] and any({*row.cells} <= {"0", "1"} for row in others)
     if others and len(first.cells) > 1 and _counts(first.cells) and not is_like_others:
@@ -133,7 +133,7 @@ def _number(cell: str, line: int) -> float:
     return float((f"{number[1]}e-2" if number[2] else cell).replace(",", "."))
 
 
-def _require_one_decimal_mark(rows: list[Row], delimiter: str) -> None:
+def _require_one_decimal_mark(rows: list[SheetRow], delimiter: str) -> None:
     cells = [(cell, row.line) for row in rows for cell in row.cells]
     points, commas = ([(cell, line) for cell, line in cells if mark in cell] for mark in ".,")
     doubtful = commas or (points if delimiter == ";" else [])

@@ -20,7 +20,7 @@ def sections():
     for package in (verify, verify.strategies, hcb):
         items = {name: getattr(package, name) for name in package.__all__}
         yield package.__name__, {name: item for name, item in items.items() if not inspect.ismodule(item)}
-    yield "hcb.algorithm", {name: hcb.algorithm(name) for name in ALGORITHMS}
+    yield "hcb.algorithm", {name: hcb.algorithm(name) for name in ALGORITHMS if name != "random"}
 
 
 def call(name, item):

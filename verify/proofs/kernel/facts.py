@@ -170,10 +170,18 @@ def next_power(base: Term, exponent: Term) -> Term:
 
 
 @fact
-def power_of_a_product(a: Term, b: Term, exponent: Term) -> Term:
+def power_of_a_product(exponent: Term, *pairs: Term) -> Term:
     """the power of a product"""
-    allowed = either(integers(exponent), both(le(0, a), le(0, b)))
-    return implies(allowed, eq((a * b) ** exponent, a**exponent * b**exponent))
+    factors = list(zip(pairs[::2], pairs[1::2], strict=True))
+    allowed = either(integers(exponent, *pairs[1::2]), both(*(le(0, base) for base, _ in factors)))
+    apart = times(*(base ** (k * exponent) for base, k in factors))
+    return implies(allowed, eq(times(*(base**k for base, k in factors)) ** exponent, apart))
+
+
+@fact
+def power_is_positive(base: Term, exponent: Term) -> Term:
+    """the sign of a power"""
+    return both(implies(lt(0, base), lt(0, base**exponent)), implies(le(0, base), le(0, base**exponent)))
 
 
 # The exponential. What is said of it at x and y is said of the logarithm at exp(x) and exp(y).
@@ -298,6 +306,12 @@ def sum_of_angles(x: Term, y: Term) -> Term:
     return both(
         eq(sin(x + y), sin(x) * cos(y) + cos(x) * sin(y)), eq(cos(x + y), cos(x) * cos(y) - sin(x) * sin(y))
     )
+
+
+@fact
+def opposite_angle(x: Term) -> Term:
+    """the sine and cosine of an opposite angle"""
+    return both(eq(sin(-x), -sin(x)), eq(cos(-x), cos(x)))
 
 
 @fact

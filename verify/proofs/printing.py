@@ -18,6 +18,9 @@ _SPELLINGS |= {
     "any": "for_any",
     "lambda": "Lambda",
 }
+_SPELLINGS |= {"identity": "Identity", "zeros": "ZeroMatrix", "same": "Eq", "not_same": "Ne"}
+_SPELLINGS |= {"definite": "positive_definite", "semidefinite": "positive_semidefinite"}
+_SPELLINGS |= {f"not_{name}": f"~positive_{name}" for name in ("definite", "semidefinite")}
 _LONGEST_NUMBER = 10**60
 
 
@@ -39,7 +42,7 @@ class Printer:
         return f"`{self(goal.claim)}`, given {given}" if given else f"`{self(goal.claim)}`"
 
     def _unused(self, wishes: list[str], around: Iterable[Term]) -> str:
-        taken = {self.names.get(u, u.label) for u in subterms(*around) if u.head in SYMBOLS}
+        taken = {self.names.get(u, u.label) for u in subterms(*around) if u.head in (*SYMBOLS, "matrix")}
         numbered = (f"{wishes[0]}_{number}" for number in count(1))
         return next(name for name in chain(wishes, numbered) if name not in taken)
 
@@ -50,6 +53,8 @@ class Printer:
     def _text(self, u: Term) -> tuple[str, int]:
         if u.value is not None:
             return _number(u.value)
+        if u.head == "matrix":
+            return str(u.label), ATOM
         if u.head in SYMBOLS:
             name = self.names.get(u) or str(u.label).partition("#")[0]
             return (f"{name}[{', '.join(map(self, u.parts))}]" if u.parts else name), ATOM
@@ -119,11 +124,35 @@ class Printer:
         body, limits = self(at(u, index)), ", ".join(map(self, (index, *ends)))
         return f"{_SPELLINGS.get(u.head, u.head)}({body}, {f'({limits})' if ends else limits})", ATOM
 
+    def _matrix_product(self, u: Term) -> tuple[str, int]:
+        if u.head == "scaled" and (factor := self(u.parts[0])).startswith("-") and u.parts[0].head != "+":
+            rest = self._tight(u.parts[1], PRODUCT)
+            return f"-{rest}" if factor == "-1" else f"{factor}*{rest}", SUM
+        return "*".join(self._tight(part, PRODUCT) for part in u.parts), PRODUCT
+
+    def _matrix_power(self, u: Term) -> tuple[str, int]:
+        base, exponent = (*u.parts, term(-1))[:2]
+        return f"{self._tight(base, ATOM)}**{self._tight(exponent, ATOM)}", POWER
+
+    def _transpose(self, u: Term) -> tuple[str, int]:
+        return f"{self._tight(u.parts[0], ATOM)}.T", ATOM
+
+    def _entry(self, u: Term) -> tuple[str, int]:
+        m, row, column = u.parts
+        return f"{self._tight(m, ATOM)}[{self(row)}, {self(column)}]", ATOM
+
+    def _trace(self, u: Term) -> tuple[str, int]:
+        """That of a 1 by 1 product is shown as the product."""
+        return self._text(u.parts[0]) if u.parts[0].shape == (ONE, ONE) else self._call(u)
+
 
 _FORMS = {"+": Printer._sum, "*": Printer._product, "^": Printer._power, "if": Printer._branch}
 _FORMS |= {"and": Printer._junction, "or": Printer._junction, "implies": Printer._implication}
 _FORMS |= dict.fromkeys(("sum", "product", "max_over", "min_over"), Printer._binder)
 _FORMS |= dict.fromkeys(("all", "some", "every", "any", "lambda"), Printer._binder)
+_FORMS |= {"plus": Printer._sum, "@": Printer._matrix_product, "scaled": Printer._matrix_product}
+_FORMS |= {"inverse": Printer._matrix_power, "matrix_power": Printer._matrix_power}
+_FORMS |= {"transpose": Printer._transpose, "entry": Printer._entry, "trace": Printer._trace}
 
 
 def _divisor(u: Term) -> Term | None:

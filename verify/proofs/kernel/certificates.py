@@ -109,8 +109,8 @@ def _label(head: str, label: object) -> Label:
         return Fraction(*(int(part, 16) for part in label.split("/")))
     if head == "bound" and type(label) is int and 0 <= label < MAX_DEPTH:
         return label
-    if head in SYMBOLS and isinstance(label, str):
+    if head in (*SYMBOLS, "matrix") and isinstance(label, str):
         return label
-    if label is None and head not in ("number", "bound", *SYMBOLS):
+    if label is None and head not in ("number", "bound", "matrix", *SYMBOLS):
         return None
     raise Damaged("a term has a label that does not suit its head")

@@ -6,10 +6,13 @@ from fractions import Fraction
 from functools import partial
 
 from verify.proofs.kernel.intervals import Intervals, Value
+from verify.proofs.kernel.matrices import det
 from verify.proofs.kernel.terms import (
     FALSE,
+    ONE,
     TOTALS,
     TRUE,
+    ZERO,
     Operand,
     Term,
     at,
@@ -23,6 +26,7 @@ from verify.proofs.kernel.terms import (
     ne,
     negation,
     over,
+    within,
 )
 
 exp, log, sin, cos, gamma, floor = (partial(call, f) for f in ("exp", "log", "sin", "cos", "gamma", "floor"))
@@ -65,6 +69,22 @@ def _domain_of_a_power(base: Term, exponent: Term) -> Term:
 def _is_no_pole_of_gamma(u: Term) -> Term:
     return either(lt(0, u), negation(integers(u)))
 
+
+def _is_place(index: Term, size: Term) -> Term:
+    return TRUE if index is ZERO else within(index, ZERO, size - 1)
+
+
+def _are_sizes(*sizes: Term) -> Term:
+    return both(*(both(le(1, size), integers(size)) for size in sizes if size is not ONE))
+
+
+_DOMAINS_OF_MATRICES: dict[str, Callable[..., Term]] = {
+    **dict.fromkeys(("matrix", "zeros", "identity", "ones"), _are_sizes),
+    "unit": lambda size, index: both(_are_sizes(size), _is_place(index, size)),
+    "entry": lambda m, *place: both(*map(_is_place, place, m.shape)),
+    "inverse": lambda m: ne(det(m), 0),
+    "matrix_power": lambda m, exponent: both(integers(exponent), either(le(0, exponent), ne(det(m), 0))),
+}
 
 FUNCTIONS = {
     "+": Function(None, enclosure=Intervals.add),
@@ -143,5 +163,7 @@ def defined(u: Term) -> Term:
         terms = over("all", first, last, lambda index: defined(at(u, index)))
         has_terms = le(first, last) if u.head in ("max_over", "min_over") else TRUE
         return both(defined(first), defined(last), has_terms, TRUE if terms.parts[-1] is TRUE else terms)
+    if u.head in _DOMAINS_OF_MATRICES:
+        return both(*map(defined, u.parts), _DOMAINS_OF_MATRICES[u.head](*u.parts))
     definition = unfolded(u)
     return both(*map(defined, u.parts), defined(definition) if definition else function(u).domain(*u.parts))

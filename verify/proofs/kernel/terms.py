@@ -1,4 +1,4 @@
-"""Numbers and formulas, as frozen trees. Equal trees are one object, so `is` compares them."""
+"""Numbers, matrices and formulas, as frozen trees. Equal trees are one object, so `is` compares them."""
 
 from __future__ import annotations
 
@@ -29,11 +29,23 @@ SIGNATURES = {
     **dict.fromkeys(("all", "some"), ("f", "nnf")),  # Over the integers from first to last.
     **dict.fromkeys(("every", "any"), ("f", "f")),  # Over the real numbers.
     "lambda": ("l", "[nf]"),
+    **dict.fromkeys(("matrix", "zeros"), ("m", "nn")),  # Rows and columns. A matrix's label is its name.
+    **dict.fromkeys(("identity", "ones"), ("m", "n")),
+    "unit": ("m", "nn"),  # Size and index.
+    **dict.fromkeys(("plus", "@"), ("m", "m+")),
+    "scaled": ("m", "nm"),
+    **dict.fromkeys(("transpose", "inverse"), ("m", "m")),
+    "matrix_power": ("m", "mn"),
+    "entry": ("n", "mnn"),
+    **dict.fromkeys(("trace", "det"), ("n", "m")),
+    **dict.fromkeys(("same", "not_same"), ("f", "mm")),
+    **dict.fromkeys(("definite", "not_definite", "semidefinite", "not_semidefinite"), ("f", "m")),
 }
 TOTALS = ("sum", "product", "max_over", "min_over")
 BINDERS = (*TOTALS, "all", "some", "every", "any", "lambda")  # Each binds one index in its last part.
 RELATIONS = ("<=", "<", "==", "!=")
 SYMBOLS = ("real", "whole")
+PROPERTIES = ("same", "definite", "semidefinite")  # Of matrices.
 
 Label = Fraction | str | int | None
 
@@ -43,11 +55,12 @@ class Refused(Exception):
 
 
 class Term:
-    __slots__ = ("__weakref__", "depth", "digest", "head", "label", "loose", "parts", "size", "sort")
+    __slots__ = ("__weakref__", "depth", "digest", "head", "label", "loose", "parts", "shape", "size", "sort")
     head: str
     parts: tuple[Term, ...]
     label: Label
     sort: str
+    shape: tuple[Term, ...]  # The rows and columns of a matrix, and otherwise empty.
     size: int
     depth: int
     loose: int  # Bit k is set if the index bound k binders further out occurs in it.
@@ -114,6 +127,7 @@ def _build(head: str, parts: tuple[Term, ...], label: Label) -> Term:
     new.sort = _sort(head, "".join(part.sort for part in parts))
     if (head == "number") != isinstance(label, Fraction):
         raise Refused("a number, and nothing else, is labelled with a fraction")
+    new.shape = _shape(new)
     new.size = 1 + sum(part.size for part in parts)
     new.depth = 1 + max((part.depth for part in parts), default=0)
     if new.size > MAX_SIZE or new.depth > MAX_DEPTH:
@@ -133,6 +147,29 @@ def _sort(head: str, sorts: str) -> str:
     if not re.fullmatch(pattern, sorts):
         raise Refused(f"{head!r} has parts of the wrong kind or number")
     return made
+
+
+def _shape(node: Term) -> tuple[Term, ...]:
+    """Sizes match only if they are one term."""
+    if node.head in ("matrix", "zeros"):
+        return node.parts
+    if node.head in ("identity", "ones", "unit"):
+        return node.parts[0], node.parts[0] if node.head == "identity" else ONE
+    shapes = [part.shape for part in node.parts if part.shape]
+    if not shapes or node.head == "entry":
+        return ()
+    (rows, columns), last = shapes[0], shapes[-1]
+    if node.head == "@":
+        fits = all(left[1] is right[0] for left, right in itertools.pairwise(shapes))
+    elif node.head in ("plus", "scaled", "transpose", "same", "not_same"):
+        fits = len(set(shapes)) == 1
+    else:
+        fits = rows is columns
+    if not fits:
+        raise Refused(f"the shapes do not suit {node.head!r}")
+    if node.sort != "m":
+        return ()
+    return (columns, rows) if node.head == "transpose" else (rows, last[1])
 
 
 def _under(node: Term) -> Iterator[tuple[Term, int]]:
@@ -240,6 +277,7 @@ def conjuncts(formula: Term) -> tuple[Term, ...]:
 
 
 _OPPOSITE = {"<=": "<", "==": "!=", "and": "or", "all": "some", "every": "any"}
+_OPPOSITE |= {name: f"not_{name}" for name in PROPERTIES}
 _OPPOSITE |= {second: first for first, second in _OPPOSITE.items()}
 
 

@@ -12,8 +12,10 @@ from verify.claims.indexed import OverRange
 from verify.proofs.kernel.functions import defined
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.terms import (
+    PROPERTIES,
     RELATIONS,
     TRUE,
+    ZERO,
     Refused,
     Term,
     at,
@@ -26,13 +28,13 @@ from verify.proofs.kernel.terms import (
     over_reals,
 )
 from verify.proofs.reading import floats
-from verify.proofs.reading.expressions import Reader, Symbol, assumed
+from verify.proofs.reading.expressions import Reader, Symbol, assumed, shape_of
 
 
 @dataclass(frozen=True)
 class Statement:
     comparison: Symbolic  # As the claim gave it.
-    left: Term
+    left: Term  # A number. Of a matrix it is the entry at the variables `row` and `column`.
     right: Term
     ranges: tuple[Term, ...]  # What the symbols' assumptions say. Of a sequence, that is an "every".
     hypotheses: tuple[Term, ...]  # The user's. Each relation in them holds only where it is defined.
@@ -62,28 +64,46 @@ def read(comparison: Symbolic) -> Statement:
     parts, inexact = floats.read(comparison.left, comparison.right, *comparison.hypotheses)
     reader = Reader(_counts(parts))
     try:
-        left, right, *hypotheses = map(reader, parts)
+        row, column = _place(parts, reader)
+        left, right = (reader.element(side, row, column) for side in parts[:2])
         conditions = both(defined(left), defined(right))
-        given = both(*map(_where_defined, hypotheses))
+        given = both(*(_where_defined(reader(hypothesis)) for hypothesis in parts[2:]))
     except Refused as refusal:
         raise Undecided(f"The prover cannot take it: {refusal}.") from None
     variables = {reader(symbol): number for symbol, number in inexact.items()}
-    ranges = [_for_every_index(use, written, ()) for use, written in reader.symbols.values()]
+    ranges = [
+        _for_every_index(use, written, ()) for use, written in reader.symbols.values() if use.sort == "n"
+    ]
+    for index, size in zip((row, column), shape_of(*parts[:2]), strict=True):
+        ranges += [] if index is ZERO else [le(index, reader(size) - 1)]
     for x, (_, low, high) in variables.items():
         ranges += [le(Fraction(low.p, low.q), x), le(x, Fraction(high.p, high.q))]
+    conditions = both(*(condition for condition in conjuncts(conditions) if condition not in ranges))
     formulas = (conjuncts(formula) for formula in (both(*ranges), given, conditions))
     return Statement(comparison, left, right, *formulas, reader.symbols, variables, reader.indices)
 
 
+def _place(parts: list[sp.Basic], reader: Reader) -> list[Term]:
+    """Matrices are compared at any one row and column. Each is a variable, unless it can only be 0."""
+    taken = {str(x) for part in parts for x in part.free_symbols}
+    place = []
+    for name, size in zip(("row", "column"), shape_of(*parts[:2]), strict=True):
+        while name in taken:
+            name += "_"
+        place.append(ZERO if size == 1 else reader(sp.Symbol(name, integer=True, nonnegative=True)))
+    return place
+
+
 def _counts(parts: list[sp.Basic]) -> set[sp.Symbol]:
-    """The symbols n for which a range ends at n, or at n plus an integer, and which may be integers."""
+    """The symbols n for which a range or a size ends at n, or at n plus an integer. They may be integers."""
     ranged = [node for part in parts for node in part.atoms(sp.Sum, sp.Product, OverRange)]
     ends = [end.as_coeff_Add() for node in ranged for _, *limits in node.limits for end in limits]
+    ends += [size.as_coeff_Add() for part in parts for m in part.atoms(sp.MatrixExpr) for size in m.shape]
     return {x for shift, x in ends if shift.is_Integer and x.is_Symbol and x.is_integer is None}
 
 
 def _where_defined(formula: Term) -> Term:
-    if formula.head in RELATIONS:
+    if formula.head in RELATIONS or formula.head.removeprefix("not_") in PROPERTIES:
         return both(defined(formula), formula)
     if formula.head == "implies":
         return _where_defined(either(negation(formula.parts[0]), formula.parts[1]))

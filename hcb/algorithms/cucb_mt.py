@@ -1,11 +1,12 @@
 """CUCB-MT, the learner for all multivariant bandits with triggering, and its joint oracle for coverage."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.parts.estimates import Transitions, Vectors, new_vectors, observe_vectors
+from hcb.algorithms.parts.estimates import Vectors, new_vectors, observe_vectors
+from hcb.algorithms.parts.multivariant import CucbMt
 from hcb.errors import InputError
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats, Ints, total
@@ -35,27 +36,6 @@ def cucb_mt(spec: Spec, rng: np.random.Generator) -> Online:
     search = new_greedy(sources, np.ones(targets), spec.k, bonus=math.inf)
     oracle = CoverageOracle(log, search, np.full((1, sources), math.inf))
     return Online(CucbMt(new_vectors(sources, targets), oracle), spec, interface, exposes=1)
-
-
-@jit
-class CucbMt(NamedTuple):
-    """It keeps a count and a mean vector per arm. All that is particular to a family is in the oracle.
-
-    `oracle.solve` gives an action that is best under the best parameters in the confidence region, and its
-    bounds. `oracle.trigger` hands `seen` the outcome of each arm that an action triggered.
-    """
-
-    seen: Vectors | Transitions
-    oracle: Any
-
-    def select(self, context: Any) -> Any:
-        return self.oracle.solve(self.seen, context)[0]
-
-    def bounds(self, context: Any) -> Any:
-        return self.oracle.solve(self.seen, context)[1]
-
-    def update(self, context: Any, action: Any, feedback: Any) -> None:
-        self.oracle.trigger(self.seen, action, feedback)
 
 
 @jit

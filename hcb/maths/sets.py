@@ -1,4 +1,4 @@
-"""Actions that are k distinct items, and the objective that coverage and influence share:
+"""The objective over sets of k items that coverage and influence share:
 
     value(S) = sum over v of weights[v] (1 - product over u in S of (1 - chances[u, v]))
 
@@ -6,47 +6,16 @@ It is monotone and submodular, so greedy reaches 1 - 1/e of its maximum.
 """
 
 import math
-from operator import length_hint
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hcb.errors import InputError
 from hcb.jit.compiler import jit
-from hcb.maths.arrays import Floats, Ints, distinct_below
-from hcb.protocol.inputs import integer, integers
-from hcb.protocol.interface import Interface, Slot
+from hcb.maths.arrays import Floats, Ints
 
 MAX_SEARCH = 100_000_000  # Multiplications that may go into trying every set.
 UNSEEN = -1  # The feedback for an arm that was not triggered.
-
-
-def set_interface(family: str, noun: str, items: int, k: int, feedback: Slot) -> Interface:
-    return Interface(
-        family,
-        Slot((integer("k", k, 1, items),), int, 0, items - 1),
-        feedback,
-        lambda context, action: distinct_below(action, items),
-        f"a list of {k} distinct {noun} below {items}",
-    )
-
-
-def read_set(given: Any, items: int) -> Ints:
-    """Distinct indices below `items`: any number of them, or none."""
-    if isinstance(given, set | frozenset | range):
-        given = list(given)
-    if isinstance(given, list | tuple | np.ndarray) and length_hint(given, 1) == 0:
-        return np.zeros(0, np.int64)
-    chosen = integers("action", given, 1, high=items - 1).copy()
-    if (place := first_repeat(chosen)) is not None:
-        raise InputError(f"action[{place}] = {chosen[place]} repeats an earlier entry")
-    return chosen
-
-
-def first_repeat(values: Ints) -> int | None:
-    first: dict[int, int] = {}
-    return next((i for i, value in enumerate(values.tolist()) if first.setdefault(value, i) != i), None)
 
 
 @jit

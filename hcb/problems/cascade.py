@@ -8,12 +8,13 @@ import numpy as np
 from hcb.errors import InputError
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats, Ints, distinct_below
-from hcb.maths.sets import UNSEEN, read_set, set_interface, shortfall
+from hcb.maths.sets import UNSEEN, shortfall
 from hcb.maths.stream import Stream, uniform
 from hcb.protocol.inputs import integer, reals
 from hcb.protocol.interface import Interface, Slot, shared
 from hcb.protocol.problem import Family, Problem
 from hcb.protocol.spec import Spec
+from hcb.protocol.subsets import read_set, set_interface
 
 MAX_ITEMS = 1_000_000
 MAX_SHOWN = 1_000

@@ -16,6 +16,7 @@ from hcb.protocol.inputs import integer, reals, require
 from hcb.protocol.interface import Interface, Slot, shared
 from hcb.protocol.problem import Family, Problem
 from hcb.protocol.spec import Spec
+from hcb.protocol.subsets import read_set, set_interface
 
 MAX_SOURCES, MAX_PAIRS = 10_000, 4_000_000
 
@@ -23,7 +24,7 @@ MAX_SOURCES, MAX_PAIRS = 10_000, 4_000_000
 @shared
 def coverage_interface(sources: int, targets: int, k: int) -> Interface:
     sources, targets = integer("sources", sources, 1, MAX_SOURCES), integer("targets", targets, 1, MAX_PAIRS)
-    return sets.set_interface("coverage", "sources", sources, k, Slot((k, targets), int, 0, 1))
+    return set_interface("coverage", "sources", sources, k, Slot((k, targets), int, 0, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,7 @@ class Coverage(Problem):
 
     def mean_reward(self, action: Any) -> float:
         """The mean number of targets that any number of distinct sources reach."""
-        return set_value(*self._objective, sets.read_set(action, len(self.probabilities)))
+        return set_value(*self._objective, read_set(action, len(self.probabilities)))
 
     @cached_property
     def optimal_value(self) -> float:

@@ -19,6 +19,7 @@ from hcb.protocol.inputs import integer, integers, reals, require, require_size
 from hcb.protocol.interface import Interface, Slot, shared
 from hcb.protocol.problem import Family, Problem
 from hcb.protocol.spec import Spec
+from hcb.protocol.subsets import first_repeat, read_set, set_interface
 
 MAX_NODES, MAX_EDGES = 2_000, 100_000
 SAMPLES = 2**16
@@ -35,14 +36,14 @@ def read_graph(given: Any, nodes: Any) -> tuple[Ints, int]:
     require("edges", edges, edges < nodes, f"must be below nodes = {nodes}")
     for loop in np.flatnonzero(edges[:, 0] == edges[:, 1]):
         raise InputError(f"edges[{loop}] = {edges[loop].tolist()} joins a node to itself")
-    if (place := sets.first_repeat(edges[:, 0] * nodes + edges[:, 1])) is not None:
+    if (place := first_repeat(edges[:, 0] * nodes + edges[:, 1])) is not None:
         raise InputError(f"edges[{place}] = {edges[place].tolist()} repeats an earlier edge")
     return edges, nodes
 
 
 @shared
 def influence_interface(edges: int, nodes: int, k: int) -> Interface:
-    return sets.set_interface("influence", "nodes", nodes, k, Slot((edges,), int, UNSEEN, 1))
+    return set_interface("influence", "nodes", nodes, k, Slot((edges,), int, UNSEEN, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,7 @@ class Influence(Problem):
 
     def mean_reward(self, action: Any) -> float:
         """The spread of any number of distinct seeds: exact up to 14 edges and 32 nodes, else estimated."""
-        return set_value(*self._objective, sets.read_set(action, self.nodes))
+        return set_value(*self._objective, read_set(action, self.nodes))
 
     @cached_property
     def optimal_value(self) -> float:

@@ -14,7 +14,8 @@ from verify.execution.loading import load_learner
 from verify.execution.pristine import pristine
 from verify.execution.tracebacks import explain
 from verify.execution.watchdog import Interrupted, watching
-from verify.search.trial import Conditions, Stale, Trial
+from verify.search.instances.recall import Stale
+from verify.search.trial import Conditions, Trial
 
 
 def replay_witness(witness: Witness, claim: Claim | None, learner: Any) -> Result:

@@ -16,7 +16,7 @@ from hcb.protocol.problem import shortened
 from verify.claims.plot import Plot
 from verify.errors import UsageError
 from verify.report import plots
-from verify.store.files import read_json, write_json
+from verify.store.files import as_path, read_json, write_json
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,7 +162,7 @@ class _Saved(pydantic.BaseModel, strict=True, allow_inf_nan=False):
 
 
 def read_runs(path: str | os.PathLike[str]) -> Runs:
-    saved = dict(read_json(Path(path), "run", _Saved))
+    saved = dict(read_json(as_path("a saved run", path), "run", _Saved))
     saved["checkpoints"] = checkpoints = np.array(saved["checkpoints"])
     runs = len(saved["regret"])
     if (np.diff(checkpoints) <= 0).any():

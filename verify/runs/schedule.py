@@ -112,8 +112,12 @@ def _play_guarded(
     hangs = f"it hangs: no round ended within {timeout or 0:g} seconds (see --timeout)"
 
     def play_each(progressed: Callable[[], None]) -> None:
+        def noted(share: float) -> None:
+            progressed()
+            report(share)
+
         for index in batch:
-            results.append(play(index, lambda share: (progressed(), report(share))))
+            results.append(play(index, noted))
 
     try:
         with last_resort(timeout, f"hcb: the learner cannot be interrupted, and {hangs}"):

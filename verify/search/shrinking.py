@@ -5,8 +5,7 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from verify.search.instances.choices import MAX_SEED as MAX_SEED
-from verify.search.instances.choices import Choice, Script, simplest
+from verify.search.instances.choices import MAX_SEED, Choice, Script, simplest
 from verify.search.instances.drawing import Instance
 
 T = TypeVar("T")

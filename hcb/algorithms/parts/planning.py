@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.cucb_mt import CucbMt
 from hcb.algorithms.parts.estimates import Transitions, new_transitions
+from hcb.algorithms.parts.multivariant import CucbMt
 from hcb.errors import InputError
 from hcb.jit.compiler import jit
 from hcb.maths.arrays import Floats, Ints

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from hypothesis.errors import UnsatisfiedAssumption
@@ -13,47 +13,45 @@ from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal import collections, core, flatmapped, lazy, misc, numbers, strategies
 
 from verify.search.instances.choices import Place, as_choice
+from verify.search.instances.choosing import Choosing
 from verify.strategies.family import Family
-
-if TYPE_CHECKING:
-    from verify.search.instances.drawing import Drawing
 
 _LARGEST_ARRAY = 512  # Past this many cells, Hypothesis fills most of them with one value.
 unwrap: Callable[[Any], Any] = lazy.unwrap_strategies
 
 
-def by_hypothesis(data: "Drawing", strategy: SearchStrategy[Any]) -> Any:
+def by_hypothesis(data: Choosing, strategy: SearchStrategy[Any]) -> Any:
     strategies.check_strategy(strategy)
     return data.mark_invalid() if strategy.is_empty else strategy.do_draw(data)
 
 
-def _directly(data: "Drawing", strategy: SearchStrategy[Any]) -> Any:
+def _directly(data: Choosing, strategy: SearchStrategy[Any]) -> Any:
     return strategy.do_draw(data)
 
 
-def _sampled(data: "Drawing", strategy: Any) -> Any:
+def _sampled(data: Choosing, strategy: Any) -> Any:
     if strategy._transformations:
         return strategy.do_draw(data)
     return _pick(data, strategy.elements)
 
 
-def _one_of(data: "Drawing", strategy: Any) -> Any:
+def _one_of(data: Choosing, strategy: Any) -> Any:
     branches = strategy.element_strategies
     return data.draw(_pick(data, branches)) if len(branches) > 1 else by_hypothesis(data, strategy)
 
 
-def _pick(data: "Drawing", options: Sequence[Any]) -> Any:
+def _pick(data: Choosing, options: Sequence[Any]) -> Any:
     last = len(options) - 1
     return options[data.choose(0, last, lambda dice: dice.integer(0, last), "pick")]
 
 
-def _list(data: "Drawing", strategy: Any) -> list[Any]:
+def _list(data: Choosing, strategy: Any) -> list[Any]:
     elements = strategy.element_strategy
     length = 0 if elements.is_empty else data.draw_length(strategy.min_size, strategy.max_size, 200)
     return _several(data, elements, length)
 
 
-def _array(data: "Drawing", strategy: Any) -> Any:
+def _array(data: Choosing, strategy: Any) -> Any:
     elements, fill, size = strategy.element_strategy, strategy.fill, strategy.array_size
     own_fill = unwrap(fill) is not unwrap(elements) and not fill.is_empty
     if own_fill or strategy.unique or strategy.dtype.kind not in "biuf" or not 0 < size <= _LARGEST_ARRAY:
@@ -69,7 +67,7 @@ def _array(data: "Drawing", strategy: Any) -> Any:
     return array.reshape(strategy.shape).copy()
 
 
-def _mostly_equal(data: "Drawing", elements: SearchStrategy[Any], size: int, random: Random) -> list[Any]:
+def _mostly_equal(data: Choosing, elements: SearchStrategy[Any], size: int, random: Random) -> list[Any]:
     """Sparse and constant arrays, which independent cells would never give."""
     share, start = min(0.9, (random.expovariate(1) - 0.1) * max(10, size**0.5) / size), len(data.made)
     fill, depth = data.draw(elements), len(data.place) + 1
@@ -85,7 +83,7 @@ def _mostly_equal(data: "Drawing", elements: SearchStrategy[Any], size: int, ran
     return cells
 
 
-def _several(data: "Drawing", elements: Any, count: int) -> list[Any]:
+def _several(data: Choosing, elements: Any, count: int) -> list[Any]:
     """A search spends most of its time here, so floats that are all fresh or all placed go a faster way."""
     elements, dice = unwrap(elements), data.dice
     plain = type(elements) is numbers.FloatStrategy and elements.smallest_nonzero_magnitude < 1e-320
@@ -104,7 +102,7 @@ def _places(outer: Place, first: int, count: int) -> list[Place]:
     return [(*outer, i, 0) for i in range(first, first + count)]
 
 
-def _retried(data: "Drawing", attempt: Callable[[], Any]) -> Any:
+def _retried(data: Choosing, attempt: Callable[[], Any]) -> Any:
     """Three tries, as in Hypothesis. A refused one leaves no choices, so every choice bears on the value."""
     start, script = len(data.made), data.script
     try:
@@ -119,7 +117,7 @@ def _retried(data: "Drawing", attempt: Callable[[], Any]) -> Any:
     raise UnsatisfiedAssumption
 
 
-def _filtered(data: "Drawing", strategy: Any) -> Any:
+def _filtered(data: Choosing, strategy: Any) -> Any:
     def attempt() -> Any:
         if strategy.condition(value := data.draw(strategy.filtered_strategy)):
             return value
@@ -128,20 +126,20 @@ def _filtered(data: "Drawing", strategy: Any) -> Any:
     return _retried(data, attempt)
 
 
-def _dictionary(data: "Drawing", strategy: Any) -> Any:
+def _dictionary(data: Choosing, strategy: Any) -> Any:
     if strategy.optional:
         return by_hypothesis(data, strategy)
     return type(strategy.mapping)([(key, data.draw(values)) for key, values in strategy.mapping.items()])
 
 
-def _built(data: "Drawing", strategy: Any) -> Any:
+def _built(data: Choosing, strategy: Any) -> Any:
     if not (strategy.args or strategy.kwargs):
         return by_hypothesis(data, strategy)
     arguments = [*map(data.draw, strategy.args)]
     return strategy.target(*arguments, **{name: data.draw(own) for name, own in strategy.kwargs.items()})
 
 
-def _member(data: "Drawing", family: Family[Any]) -> Any:
+def _member(data: Choosing, family: Family[Any]) -> Any:
     """A seeded sample. Once opened, each of its numbers is a choice, which starts at the sample's."""
     member = family.sample(data.draw)
     data.count = 1000  # The sample's draws vary in number, and must not displace what follows.
@@ -159,7 +157,7 @@ def _member(data: "Drawing", family: Family[Any]) -> Any:
 
 
 _UNITS = {low: numbers.FloatStrategy(min_value=low, max_value=1.0, allow_nan=False) for low in (0.0, -1.0)}
-DRAWERS: Mapping[type, Callable[["Drawing", Any], Any]] = {
+DRAWERS: Mapping[type, Callable[[Choosing, Any], Any]] = {
     numbers.FloatStrategy: _directly,
     numbers.IntegersStrategy: lambda data, strategy: data.draw_integer(strategy.start, strategy.end),
     core.CompositeStrategy: _directly,

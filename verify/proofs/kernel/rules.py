@@ -49,6 +49,11 @@ def deny(goal: Goal) -> list[Goal]:
     return [goal.assuming(negation(goal.claim)).instead(FALSE)]
 
 
+def absurd(goal: Goal, hypothesis: Term) -> list[Goal]:
+    """Anything follows, if the opposite of a hypothesis does."""
+    return [goal.instead(negation(goal.require(hypothesis)))]
+
+
 def whether(goal: Goal, formula: Term) -> list[Goal]:
     """The formula holds, or it does not."""
     return [goal.assuming(formula), goal.assuming(negation(formula))]
@@ -96,8 +101,11 @@ def choose(goal: Goal, hypothesis: Term, variable: Term) -> list[Goal]:
 
 def instance(goal: Goal, hypothesis: Term, index: Term) -> list[Goal]:
     """What holds at all indices holds at this one, if it is in the range."""
-    goal.require(hypothesis, "all", "every")
-    return [goal.assuming(implies(_in_range(index, hypothesis), at(hypothesis, index)))]
+    return [goal.assuming(instance_of(goal.require(hypothesis, "all", "every"), index))]
+
+
+def instance_of(quantifier: Term, index: Term) -> Term:
+    return implies(_in_range(index, quantifier), at(quantifier, index))
 
 
 def substitute(goal: Goal, equation: Term) -> list[Goal]:
@@ -152,6 +160,7 @@ _LOGIC = (
     assumption,
     cut,
     deny,
+    absurd,
     whether,
     cases,
     detach,
@@ -180,7 +189,7 @@ def check(goals: Sequence[Goal], steps: Sequence[Step]) -> list[str]:
         if rule not in RULES:
             raise Refused(f"step {place} names no rule")
         try:
-            if any(u.loose for u in _terms_in(arguments)):
+            if any(u.loose for u in terms_in(arguments)):
                 raise Refused("an index is loose in an argument")
             waiting += reversed(RULES[rule](waiting.pop(), *arguments))
         except Refused as refusal:
@@ -192,9 +201,9 @@ def check(goals: Sequence[Goal], steps: Sequence[Step]) -> list[str]:
     return [str(arguments[-1]) for rule, arguments in steps if rule == "solver"]
 
 
-def _terms_in(argument: Argument) -> Iterator[Term]:
+def terms_in(argument: Argument) -> Iterator[Term]:
     if isinstance(argument, Term):
         yield argument
     elif not isinstance(argument, str):
         for part in argument:
-            yield from _terms_in(part)
+            yield from terms_in(part)

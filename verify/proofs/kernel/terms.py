@@ -273,7 +273,9 @@ def implies(premise: Term, conclusion: Term) -> Term:
 
 
 def conjuncts(formula: Term) -> tuple[Term, ...]:
-    return formula.parts if formula.head == "and" else (formula,)
+    if formula.head != "and":
+        return (formula,)
+    return tuple(inner for part in formula.parts for inner in conjuncts(part))
 
 
 _OPPOSITE = {"<=": "<", "==": "!=", "and": "or", "all": "some", "every": "any"}

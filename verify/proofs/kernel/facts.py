@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from verify.proofs.kernel.derivatives import continuous, derivative, smooth
 from verify.proofs.kernel.evaluation import truth
-from verify.proofs.kernel.functions import PI, branch, cos, exp, floor, gamma, log, sin
+from verify.proofs.kernel.functions import PI, branch, cos, exp, floor, function, gamma, log, sin
 from verify.proofs.kernel.terms import (
     BINDERS,
     ONE,
@@ -368,6 +368,15 @@ def shape_of_erf(x: Term) -> Term:
 
 
 @fact
+def increasing(u: Term, v: Term) -> Term:
+    """monotonicity"""
+    if u.head not in ("atan", "asin", "erf") or v.head != u.head:
+        raise Refused("those are not two values of one increasing function")
+    (x,), (y,) = u.parts, v.parts
+    return implies(both(function(u).domain(x), function(v).domain(y), le(x, y)), le(u, v))
+
+
+@fact
 def shape_of_gamma(x: Term) -> Term:
     """the basic bounds on `gamma`"""
     of_an_integer = implies(both(integers(x), le(1, x)), both(le(1, gamma(x)), le(x - 1, gamma(x))))
@@ -381,11 +390,17 @@ def next_factorial(x: Term) -> Term:
 
 
 @fact
-def binomial_steps(n: Term, k: Term) -> Term:
-    """Pascal's rule, and the ratio of neighbours in his triangle"""
+def pascal(n: Term, k: Term) -> Term:
+    """Pascal's rule"""
     here, right, below = (call("binomial", *place) for place in ((n, k), (n, k + 1), (n + 1, k + 1)))
-    steps = both(eq(below, here + right), eq((k + 1) * right, (n - k) * here))
-    return implies(either(integers(k), lt(-1, n)), steps)
+    return implies(either(integers(k), lt(-1, n)), eq(below, here + right))
+
+
+@fact
+def binomial_ratio(n: Term, k: Term) -> Term:
+    """the ratio of neighbouring binomial coefficients"""
+    here, right = call("binomial", n, k), call("binomial", n, k + 1)
+    return implies(either(integers(k), lt(-1, n)), eq((k + 1) * right, (n - k) * here))
 
 
 @fact
@@ -415,8 +430,13 @@ def binomial_theorem(a: Term, b: Term, n: Term, j: Term) -> Term:
 @fact
 def zeta_series(s: Term, n: Term) -> Term:
     """the series of `zeta`"""
-    known = both(eq(call("zeta", 2), PI**2 / 6), eq(call("zeta", 4), PI**4 / 90))
-    return both(implies(lt(1, s), lt(over("sum", 1, n, lambda k: k**-s), call("zeta", s))), known)
+    return implies(lt(1, s), lt(over("sum", 1, n, lambda k: k**-s), call("zeta", s)))
+
+
+@fact
+def even_values_of_zeta() -> Term:
+    """Euler's values of `zeta`"""
+    return both(eq(call("zeta", 2), PI**2 / 6), eq(call("zeta", 4), PI**4 / 90))
 
 
 # Calculus.

@@ -159,11 +159,14 @@ def last_resort(seconds: float | None, message: str) -> Iterator[None]:
         return
     stop = threading.Event()
 
+    def wind_up() -> None:
+        """Native code that keeps the interpreter's lock stops the watcher too, so this timer expires."""
+        signal.setitimer(signal.ITIMER_VIRTUAL, min(seconds + GRACE, 1e8))
+
     def watch() -> None:
         overdue = 0.0  # Counted in ticks, to spare a process that was suspended.
         while not stop.wait(TICK):
-            # Native code that keeps the interpreter's lock stops this thread too, and then the timer expires.
-            signal.setitimer(signal.ITIMER_VIRTUAL, min(seconds + GRACE, 1e8))
+            wind_up()
             is_late = time.monotonic() > min(_deadlines, default=math.inf) and not is_compiling()
             overdue = overdue + TICK if is_late else 0.0
             if overdue > GRACE:
@@ -171,6 +174,7 @@ def last_resort(seconds: float | None, message: str) -> Iterator[None]:
                 os._exit(1)
 
     faulthandler.register(signal.SIGVTALRM, file=2, chain=True)  # Show where it hangs, and end.
+    wind_up()
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
     try:

@@ -182,3 +182,21 @@ def test_time_spent_suspended_is_no_hang():
     code += "within(1, lambda: work(True)); print('spared'); within(1, lambda: work(False))"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert (done.stdout, "Hung: no answer" in done.stderr) == ("spared\n", True)
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("work", "sign"),
+    [
+        ("sum(range(10**15))", "most recent call first"),  # It keeps the interpreter's lock.
+        ("signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGALRM]), time.sleep(99)", "it hangs\n"),
+    ],
+)
+def test_code_that_cannot_be_interrupted_ends_its_process(work, sign):
+    code = (
+        "import signal, time; from verify.execution import watchdog as w; w.GRACE = 0.5\n"
+        f"with w.last_resort(0.5, 'it hangs'): w.while_progressing(0.5, lambda _: ({work}))"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=60)
+    assert done.returncode != 0
+    assert sign in done.stderr

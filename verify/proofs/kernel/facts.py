@@ -4,12 +4,15 @@ The arguments f, g and holds are functions of one number. The first line of a do
 in a printed proof.
 """
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 
 from verify.proofs.kernel.derivatives import continuous, derivative, smooth
 from verify.proofs.kernel.evaluation import truth
 from verify.proofs.kernel.functions import PI, branch, cos, exp, floor, function, gamma, log, sin
+from verify.proofs.kernel.polynomials import polynomial
 from verify.proofs.kernel.terms import (
     BINDERS,
     ONE,
@@ -35,6 +38,7 @@ from verify.proofs.kernel.terms import (
     within,
 )
 
+MAX_WRITTEN_OUT = 300
 FACTS: dict[str, Callable[..., Term]] = {}
 
 
@@ -496,6 +500,10 @@ def _joining(total: Term) -> Callable[..., Term]:
     return add if total.head == "sum" else times
 
 
+def _sum(first: Term, last: Term, body: Callable[[Term], Term]) -> Term:
+    return over("sum", first, last, body)
+
+
 def _from(total: Term, first: Term, last: Term) -> Term:
     return total.with_parts(first, last, total.parts[-1])
 
@@ -551,19 +559,36 @@ def reversed_index(total: Term, about: Term) -> Term:
 
 
 @fact
+def written_out(total: Term) -> Term:
+    """writing out the terms"""
+    first, last, _ = total.parts
+    length = polynomial(last - first + 1).value
+    if length is None or length > MAX_WRITTEN_OUT:
+        raise Refused("the number of terms is not small and fixed")
+    terms = [at(total, first + step) for step in range(math.floor(length))]
+    return implies(integers(first), eq(total, _joining(total)(*terms)))
+
+
+@fact
 def counting(first: Term, last: Term) -> Term:
     """counting the terms"""
-    count = over("sum", first, last, lambda _: ONE)
+    count = _sum(first, last, lambda _: ONE)
     return implies(both(integers(first, last), le(first - 1, last)), eq(count, last - first + 1))
 
 
 @fact
-def term_by_term(f: Term, g: Term, first: Term, last: Term) -> Term:
+def term_by_term(f: Term, first: Term, last: Term) -> Term:
     """comparing term by term"""
-    each = over("all", first, last, lambda k: le(at(f, k), at(g, k)))
-    return implies(
-        each, le(over("sum", first, last, lambda k: at(f, k)), over("sum", first, last, lambda k: at(g, k)))
-    )
+    each = over("all", first, last, lambda k: le(0, at(f, k)))
+    return implies(each, le(0, _sum(first, last, partial(at, f))))
+
+
+@fact
+def one_of_the_terms(f: Term, first: Term, last: Term) -> Term:
+    """dropping terms that are not negative"""
+    total = _sum(first, last, partial(at, f))
+    each = over("all", first, last, lambda k: le(0, at(f, k)))
+    return implies(each, over("all", first, last, lambda k: le(at(f, k), total)))
 
 
 @fact
@@ -575,31 +600,53 @@ def equal_terms(total: Term, g: Term) -> Term:
 
 
 @fact
-def one_term(f: Term, first: Term, last: Term, index: Term) -> Term:
+def collapse(f: Term, first: Term, last: Term, index: Term) -> Term:
     """collapsing an indicator"""
     picked = over("sum", first, last, lambda k: branch(eq(k, index), at(f, k), 0))
     return eq(picked, branch(within(index, first, last), at(f, index), 0))
 
 
 @fact
-def swapped_sums(outer: Term, first: Term, last: Term) -> Term:
+def swapped_sums(outer: Term) -> Term:
     """swapping two sums"""
     if outer.head != "sum" or outer.parts[-1].head != "sum":
         raise Refused("that is not a sum of sums")
-
-    def stays_inside(i: Term) -> Term:
-        start, end, _ = at(outer, i).parts
-        return both(le(first, start), le(end, last))
+    first, last, _ = outer.parts[-1].parts
+    if first.loose or last.loose:
+        raise Refused("the inner range depends on the outer index")
 
     def column(j: Term) -> Term:
-        def entry(i: Term) -> Term:
-            start, end, _ = (inner := at(outer, i)).parts
-            fixed = start is first and end is last
-            return at(inner, j) if fixed else branch(both(le(start, j), le(j, end)), at(inner, j), 0)
+        return over("sum", *outer.parts[:2], lambda i: at(at(outer, i), j))
 
-        return over("sum", *outer.parts[:2], entry)
+    return eq(outer, over("sum", first, last, column))
 
-    return implies(over("all", *outer.parts[:2], stays_inside), eq(outer, over("sum", first, last, column)))
+
+@fact
+def telescoping(f: Term, first: Term, last: Term) -> Term:
+    """telescoping"""
+    steps = _sum(first, last, lambda k: at(f, k + 1) - at(f, k))
+    return implies(
+        both(integers(first, last), le(first - 1, last)), eq(steps, at(f, last + 1) - at(f, first))
+    )
+
+
+@fact
+def factor_by_factor(f: Term, g: Term, first: Term, last: Term) -> Term:
+    """comparing factor by factor"""
+    each = over("all", first, last, lambda k: both(le(0, at(f, k)), le(at(f, k), at(g, k))))
+    smaller, larger = (over("product", first, last, partial(at, h)) for h in (f, g))
+    return implies(each, both(le(0, smaller), le(smaller, larger)))
+
+
+@fact
+def logarithm_of_a_product(f: Term, first: Term, last: Term) -> Term:
+    """the logarithm of a product"""
+    total, logarithms = (
+        over("product", first, last, partial(at, f)),
+        _sum(first, last, lambda k: log(at(f, k))),
+    )
+    each = over("all", first, last, lambda k: lt(0, at(f, k)))
+    return implies(each, both(lt(0, total), eq(log(total), logarithms)))
 
 
 @fact

@@ -1,0 +1,1 @@
+"""From structure to sympy, under the comments that are in force."""

@@ -1,0 +1,217 @@
+"""What a letter stands for: the longest declared name that it begins with, an index, or a constant."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import sympy as sp
+
+from verify.latex.meaning.algebra import checked
+from verify.latex.meaning.context import Context
+from verify.latex.meaning.definedness import is_whole, require
+from verify.latex.meaning.names import Name, label_of, lone_letter, name_of
+from verify.latex.meaning.scope import Declaration
+from verify.latex.meaning.sets import Domain, domain_of
+from verify.latex.notation.atoms import PRIME, STAR, Atom, Atoms, listed, spelled, within
+
+_CONSTANTS = {"e": sp.E, r"\mathrm{e}": sp.E, r"\pi": sp.pi}
+_IDENTITIES = ("I", r"\mathbf{I}", r"\bm{I}", r"\mathrm{I}")
+
+
+@dataclass(frozen=True)
+class Match:
+    """A known name, and what is left of the letter's scripts."""
+
+    name: Name
+    declaration: Declaration | None  # None if it is bound.
+    indices: Sequence[Atoms]  # Of a sequence, or of an entry of a vector or a matrix.
+    sups: Sequence[Atoms]
+
+
+def match(context: Context, atom: Atom) -> Match | None:
+    subscripts = listed(atom.sub) if atom.sub else []
+    unparted = [[each] for each in atom.sub or ()]  # As in A_{ij}.
+    for count in range(len(atom.sups), -1, -1):
+        name = name_of(atom, count)
+        candidates = [(name, [])]
+        if subscripts:
+            candidates.append((name.with_indices(len(subscripts)), subscripts))
+            if all(lone_letter(each) for each in unparted):
+                candidates.append((name.with_indices(len(unparted)), unparted))
+            candidates.append((name.with_indices(0), subscripts))
+        for candidate, indices in candidates:
+            if context.knows(candidate):
+                declaration = None if candidate in context.bound else context.scope.names[candidate]
+                return Match(candidate, declaration, indices, atom.sups[count:])
+    return None
+
+
+def letter_value(
+    context: Context, atom: Atom, arguments: Sequence[Atoms] = ()
+) -> tuple[sp.Expr, Sequence[Atoms]]:
+    """Its value, and the superscripts that are no part of its name."""
+    found = match(context, atom)
+    if found is None or any(spelled(sup) in (PRIME, STAR) for sup in found.sups):
+        return _undeclared(context, atom)
+    _require_one_reading(context, atom, found)
+    if found.declaration is None:
+        value = context.bound[found.name]
+    else:
+        own = found.indices if found.name.indices else ()
+        value = _declared(context, found.declaration, atom, own, arguments)
+    is_entry = found.indices and not found.name.indices
+    return _entry(context, value, atom, found.indices) if is_entry else value, found.sups
+
+
+def _require_one_reading(context: Context, atom: Atom, found: Match) -> None:
+    name = found.name
+    if found.declaration is None:
+        return
+    if name in context.notes.ended_in_side and not context.is_in_declaration:
+        raise _after_its_sum(atom)
+    # In `\sum_t x_t`, nobody means one number that is called x_t.
+    in_name = [
+        *((atom.sub or ()) if name.sub else ()),
+        *(a for sup in atom.sups[: len(name.sups)] for a in sup),
+    ]
+    letters = [each for each in within(in_name) if each.kind == "letter" and not each.marks]
+    if len(letters) <= 2 and (running := [each for each in letters if name_of(each) in context.bound]):
+        raise atom.refusal(
+            f"{name} is declared as one name, so it does not vary with {spelled(running[:1])}: declare it with "
+            "subscripts that are undeclared letters, with commas between them"
+        )
+    if name.sups and name.sups[-1].isdigit() and replace(name, sups=name.sups[:-1]) in context.scope.names:
+        raise atom.refusal(f"{name} is both a declared name and a power: bound the power by `% hcb assume`")
+
+
+def _after_its_sum(atom: Atom) -> Exception:
+    return atom.refusal(
+        f"the index {name_of(atom, 0)} is used after its sum ends, which is at the next +, - or relation: "
+        "put the term in brackets, or use another letter"
+    )
+
+
+def _undeclared(context: Context, atom: Atom) -> tuple[sp.Expr, Sequence[Atoms]]:
+    count = next((i for i, sup in enumerate(atom.sups) if spelled(sup) not in (PRIME, STAR)), len(atom.sups))
+    name, sups = name_of(atom, count), atom.sups[count:]
+    if not context.is_in_declaration:
+        if name in context.notes.ended:
+            raise _after_its_sum(atom)
+        if (
+            context.is_index
+            and name not in context.notes.free
+            and lone_letter([replace(atom, sups=atom.sups[:count])])
+        ):
+            label = context.symbols.label(label_of(atom, name), ("free", name))
+            context.notes.free[name] = sp.Symbol(label, integer=True, positive=True)
+        if name in context.notes.free:
+            return context.notes.free[name], sups
+    if str(name) in _CONSTANTS:
+        return _CONSTANTS[str(name)], sups
+    if name.letter in _IDENTITIES and not name.sups and (size := _identity_size(context, atom)) is not None:
+        return sp.Identity(size), sups
+    if name.letter in (r"\Omega", r"\Theta", "o", r"\tilde{\Omega}", r"\tilde{\Theta}"):
+        raise atom.refusal(
+            f"{name} is not declared, and of the orders only O is read: write g = O(f) for f = Ω(g)"
+        )
+    alike = next((each for each in context.scope.names.values() if each.name.letter == name.letter), None)
+    hint = f" (only {spelled([alike.atom])} is)" if alike else ""
+    raise atom.refusal(
+        rf"{name} is not declared here{hint}: add a comment such as `% hcb let {name} \in \mathbb{{R}}`"
+    )
+
+
+def _identity_size(context: Context, atom: Atom) -> sp.Expr | None:
+    """That of `I_d` or, where all vectors and matrices have one size, that of `I`."""
+    spaces = [each for each in context.scope.names.values() if spelled(each.body).startswith(r"\mathbb{R}^")]
+    sizes = {size for each in spaces for size in domain(context, each).shape or ()} - {1}
+    if atom.sub is not None:
+        sizes &= {context.number(atom.sub, atom)} if sizes else set()
+    return sizes.pop() if len(sizes) == 1 else None
+
+
+def index_value(context: Context, atoms: Atoms, at: Atom) -> sp.Expr:
+    index = replace(context, is_index=True).number(atoms, at)
+    if not is_whole(index):
+        raise at.refusal(rf"the index {spelled(atoms)} may not be whole: declare it \in \mathbb{{N}}")
+    return index
+
+
+def _declared(
+    context: Context,
+    declaration: Declaration,
+    atom: Atom,
+    indices: Sequence[Atoms],
+    arguments: Sequence[Atoms],
+) -> sp.Expr:
+    if len(arguments) != len(declaration.arguments):
+        count = len(declaration.arguments)
+        raise atom.refusal(
+            f"{declaration.name} is declared with {count} argument{'s' * (count != 1)}: give as many"
+        )
+    values = [index_value(context, index, atom) for index in indices]
+    if declaration.is_definition:
+        values += [context.value(argument, atom) for argument in arguments]
+        return checked(inside(context, declaration, values).value(declaration.body, declaration.sign), atom)
+    values += [index_value(context, argument, atom) for argument in arguments]
+    if declaration not in context.symbols.declared:
+        context.symbols.declared[declaration] = _symbol(context, declaration)
+    symbol = context.symbols.declared[declaration]
+    if values and symbol.is_Matrix:
+        return _vector(context, declaration, tuple(values), atom)
+    return symbol[tuple(values)] if values else symbol
+
+
+def inside(context: Context, declaration: Declaration, values: Sequence[sp.Expr]) -> Context:
+    """Where a declaration's body is read, with these values for its indices and arguments."""
+    bound = dict(zip(map(name_of, declaration.parameters), values, strict=True))
+    return replace(context, scope=declaration.scope, bound=bound, is_index=False, is_in_declaration=True)
+
+
+def domain(context: Context, declaration: Declaration, values: Sequence[sp.Expr] | None = None) -> Domain:
+    """By default, at any index."""
+    anywhere = [sp.Dummy(integer=True) for _ in declaration.parameters]
+    aside = replace(context.deeper(declaration.sign), notes=replace(context.notes, needs=[]))
+    return domain_of(inside(aside, declaration, values or anywhere), declaration.sign, declaration.body)
+
+
+def _symbol(context: Context, declaration: Declaration) -> sp.Basic:
+    own = domain(context, declaration)
+    label = context.symbols.label(label_of(declaration.atom, declaration.name), declaration)
+    if own.shape:
+        return sp.MatrixSymbol(label, *own.shape)
+    symbol = sp.Symbol(label, **own.assumptions)
+    return sp.IndexedBase(label, **own.assumptions) if declaration.parameters else symbol
+
+
+def _vector(context: Context, declaration: Declaration, indices: tuple[sp.Expr, ...], at: Atom) -> sp.Expr:
+    """Terms of a sequence of vectors or matrices are separate symbols, so they must be separate terms."""
+    vectors, model = context.symbols.vectors, context.symbols.declared[declaration]
+    others = [other for owner, other in vectors if owner is declaration and other != indices]
+    are_apart = all(any((a - b).is_nonzero for a, b in zip(indices, other, strict=True)) for other in others)
+    if not are_apart or any(sp.Tuple(*indices).has(limit.symbol) for limit in context.limits):
+        raise at.refusal(
+            f"{spelled([at])} is a vector or matrix whose index varies, which is not read: name each one, or "
+            r"make them the rows of a matrix X, so that X^\top X is the sum of their squares"
+        )
+    label = f"{model.name}_{'_'.join(map(str, indices))}".replace(" ", "")
+    label = context.symbols.label(label, (declaration, indices))
+    return vectors.setdefault((declaration, indices), sp.MatrixSymbol(label, *model.shape))
+
+
+def _entry(context: Context, matrix: sp.Expr, atom: Atom, subscripts: Sequence[Atoms]) -> sp.Expr:
+    """A paper counts entries from 1, and sympy from 0."""
+    if not matrix.is_Matrix:
+        return _undeclared(context, atom)[0]
+    sizes = [size for size in matrix.shape if size != 1]
+    if len(subscripts) == 1 and len(subscripts[0]) == len(sizes) == 2:
+        subscripts = [[each] for each in subscripts[0]]
+    if len(subscripts) != len(sizes):
+        raise atom.refusal(
+            f"{spelled([atom])} is not an entry: give {len(sizes)} indices, or declare this name"
+        )
+    indices = [index_value(context, subscript, atom) for subscript in subscripts]
+    for index, size in zip(indices, sizes, strict=True):
+        if (index, 1, size) not in context.limits:
+            require(context, iter([index >= 1, index <= size]), atom)
+    places = iter(indices)
+    return matrix[tuple(0 if size == 1 else next(places) - 1 for size in matrix.shape)]

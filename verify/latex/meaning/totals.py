@@ -1,0 +1,82 @@
+"""A sum, product, maximum or minimum over indices, and an integral."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import sympy as sp
+
+from verify.claims.indexed import MaxOver, MinOver
+from verify.latex.meaning import algebra
+from verify.latex.meaning.binders import branch, over
+from verify.latex.meaning.context import Context, Limit
+from verify.latex.meaning.names import name_of
+from verify.latex.meaning.ranges import Clause, bind, clauses_in
+from verify.latex.meaning.relations import conjuncts
+from verify.latex.notation.atoms import Atom, spelled, split, within
+
+Term = Callable[[Context], sp.Expr]
+_KINDS = {r"\sum": sp.Sum, r"\prod": sp.Product, r"\max": MaxOver, r"\min": MinOver}
+_NEUTRAL = {r"\sum": sp.S.Zero, r"\prod": sp.S.One}
+
+
+def total(context: Context, sign: Atom, term: Term) -> sp.Expr:
+    inner, letters = _under(context, sign)
+    value, conditions = _number(term(inner), sign), inner.guards[len(context.guards) :]
+    if conditions:
+        value = branch(sp.And(*conditions), value, _NEUTRAL[sign.text])
+    for limit in reversed(inner.limits[len(context.limits) :]):
+        value = over(_KINDS[sign.text], value, limit)
+    for letter in letters:
+        context.close(letter)
+    return value
+
+
+def _under(context: Context, sign: Atom) -> tuple[Context, list[Atom]]:
+    """With the indices bound, and with any conditions after them as guards."""
+    letters: list[Atom] = []
+    clauses = clauses_in(sign.sub) if sign.sub and len(sign.sups) <= 1 else []
+    for clause in clauses:
+        top = sign.sups[0] if sign.sups and not letters else None
+        if _brings_an_index(clause, letters) and (bound := bind(context, clause, top)):
+            context, letters = bound[0], letters + bound[1]
+        elif letters and clause.atoms and not clause.letters and sign.text in _NEUTRAL:
+            context = replace(context, guards=(*context.guards, *conjuncts(context, clause.atoms, sign)))
+        else:
+            letters = []
+            break
+    if not letters:
+        raise sign.refusal(
+            rf"{spelled([sign])[:60]} needs a range of integers: write _{{t=1}}^n, _{{t \in [n]}} or "
+            r"_{1 \le t \le n}"
+        )
+    if {name_of(atom) for sup in sign.sups for atom in within(sup)} & set(map(name_of, letters)):
+        raise sign.refusal(f"{spelled([sign])[:60]} runs up to its own index: use another letter")
+    return context, letters
+
+
+def _brings_an_index(clause: Clause, letters: list[Atom]) -> bool:
+    r"""After the first range, `j \ge i` and `\Delta_k > 0` are conditions."""
+    sides, signs = split(clause.atoms, ["=", r"\in", "<", r"\le"])
+    named = {name_of(side[0]) for side in sides[len(signs) > 1 :][:1] if side}
+    return not letters or (bool(signs) and not named & set(map(name_of, letters)))
+
+
+def integral(context: Context, sign: Atom, variable: Atom, term: Term) -> sp.Expr:
+    if sign.sub is None or len(sign.sups) != 1 or (variable.sups and spelled(variable.sups[0]) != "'"):
+        raise sign.refusal(r"an integral needs both its ends and its variable: write \int_a^b f(x) \, dx")
+    ends = [_number(context.end(end, sign), sign) for end in (sign.sub, sign.sups[0])]
+    is_positive = all(end.is_extended_nonnegative for end in ends)  # An end itself adds nothing.
+    symbol = context.fresh(variable, "positive" if is_positive else "real")
+    limit = Limit(symbol, *ends)
+    inner = replace(
+        context, bound={**context.bound, name_of(variable): symbol}, limits=(*context.limits, limit)
+    )
+    return over(sp.Integral, _number(term(inner), sign), limit)
+
+
+def _number(value: sp.Expr, sign: Atom) -> sp.Expr:
+    if value.is_Matrix:
+        raise sign.refusal(
+            rf"{sign.text} takes numbers, not {algebra.shape_of(value)}: write X^\top X, or entries"
+        )
+    return value

@@ -1,0 +1,1 @@
+"""From tokens to the structure that a reader sees on the page. Nothing here knows a symbol's meaning."""

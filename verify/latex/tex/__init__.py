@@ -1,0 +1,1 @@
+"""From files to the tokens of each marked display, with its macros expanded."""

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean, BooleanAtom
 
-_hypotheses: ContextVar[list[Any] | None] = ContextVar("hypotheses", default=None)
+from verify.claims.places import calling_line
+
+_hypotheses: ContextVar[dict[Boolean, str] | None] = ContextVar("hypotheses", default=None)
 
 
 class Discard(BaseException):
@@ -28,8 +30,8 @@ def assume(condition: object) -> None:
 
     In a sampled claim, a false condition discards the instance, or in a statistical one just the draw. A
     replay honours it too. In a symbolic claim, a sympy relation is a hypothesis, and for `big_o` a regime.
-    Relations may be joined by `&` and `|`. Write `sp.Eq(a, b)` and `sp.Ne(a, b)`, because `a == b` and
-    `a != b` only say whether two expressions look the same.
+    Relations may be joined by `&`, `|` and `~`. Inside the claim's function, `a == b` and `a != b` on symbols
+    mean `sp.Eq(a, b)` and `sp.Ne(a, b)`.
 
     >>> import verify
     >>> from hypothesis import strategies as st
@@ -49,7 +51,7 @@ def assume(condition: object) -> None:
         if not condition:
             raise Discard
     elif isinstance(condition, Boolean) and not condition.is_Symbol:
-        hypotheses.append(condition)
+        hypotheses.setdefault(condition, calling_line())
     else:
         raise TypeError(f"assume takes one relation, such as x > 0 or (x > 0) & (y < 1), not {condition}")
 
@@ -72,9 +74,9 @@ def inconclusive(reason: str, *, applies: bool = True) -> NoReturn:
 
 
 @contextmanager
-def collecting_hypotheses() -> Iterator[list[Any]]:
-    """Yields the list to which `assume` adds each relation between symbols."""
-    hypotheses: list[Any] = []
+def collecting_hypotheses() -> Iterator[dict[Boolean, str]]:
+    """Yields the relations between symbols that `assume` is given, each with its file:line."""
+    hypotheses: dict[Boolean, str] = {}
     token = _hypotheses.set(hypotheses)
     try:
         yield hypotheses

@@ -231,12 +231,15 @@ class Reader:
         return _PROPERTIES[node.function](self.matrix(node.arguments[0], scope))
 
 
-def shape_of(*sides: sp.Basic) -> tuple[sp.Expr, sp.Expr]:
+def shape_of(*sides: sp.Basic, place: str = "") -> tuple[sp.Expr, sp.Expr]:
     """That of the matrices among the sides of a comparison."""
     shapes = list(dict.fromkeys(side.shape for side in sides if side.is_Matrix)) or [(sp.S.One, sp.S.One)]
     if len(shapes) > 1:
-        raise Malformed(f"the two sides have the shapes {shapes[0]} and {shapes[1]}, which must be the same")
-    return shapes[0]
+        raise Malformed(
+            f"the two sides have the shapes {shapes[0]} and {shapes[1]}, which must be the same.", place
+        )
+    rows, columns = shapes[0]
+    return rows, columns
 
 
 def assumed(use: Term, written: sp.Basic) -> Term:

@@ -1,10 +1,12 @@
 """A comparison of two numbers and its hypotheses, as the goal that the kernel is asked about."""
 
-from collections.abc import Mapping
+import contextlib
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
 import sympy as sp
+from sympy.logic.boolalg import Boolean
 
 from verify.claims.assumptions import Undecided
 from verify.claims.comparison import Symbolic
@@ -29,6 +31,7 @@ from verify.proofs.kernel.terms import (
 )
 from verify.proofs.reading import floats
 from verify.proofs.reading.expressions import Reader, Symbol, assumed, shape_of
+from verify.proofs.reading.watching import indices_kept_bound
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ class Statement:
 
 def read(comparison: Symbolic) -> Statement:
     """Raises Undecided if the kernel has no term for a part of it."""
-    parts, inexact = floats.read(comparison.left, comparison.right, *comparison.hypotheses)
+    with indices_kept_bound():
+        parts, inexact = floats.read(comparison.left, comparison.right, *comparison.hypotheses)
     reader = Reader(_counts(parts))
     try:
         row, column = _place(parts, reader)
@@ -71,16 +75,31 @@ def read(comparison: Symbolic) -> Statement:
     except Refused as refusal:
         raise Undecided(f"The prover cannot take it: {refusal}.") from None
     variables = {reader(symbol): number for symbol, number in inexact.items()}
-    ranges = [
-        _for_every_index(use, written, ()) for use, written in reader.symbols.values() if use.sort == "n"
-    ]
+    ranges = _ranges(reader)
     for index, size in zip((row, column), shape_of(*parts[:2]), strict=True):
         ranges += [] if index is ZERO else [le(index, reader(size) - 1)]
     for x, (_, low, high) in variables.items():
         ranges += [le(Fraction(low.p, low.q), x), le(x, Fraction(high.p, high.q))]
     conditions = both(*(condition for condition in conjuncts(conditions) if condition not in ranges))
-    formulas = (conjuncts(formula) for formula in (both(*ranges), given, conditions))
+    formulas = conjuncts(both(*ranges)), conjuncts(given), conjuncts(conditions)
     return Statement(comparison, left, right, *formulas, reader.symbols, variables, reader.indices)
+
+
+def implication(hypotheses: Sequence[Boolean], sides: Sequence[sp.Basic], claim: Boolean) -> Goal:
+    """That the claim holds where the hypotheses do and the sides are defined, as far as those are read."""
+    with indices_kept_bound():
+        (claim, *given), _ = floats.read(claim, *hypotheses, *sides)
+    reader = Reader(_counts([claim, *given]))
+    goal = Goal(reader(claim))
+    for part in (part for whole in given for part in (whole.args if isinstance(whole, sp.And) else [whole])):
+        with contextlib.suppress(Undecided, Refused):
+            known = reader.matrix(part) if part.is_Matrix else reader(part)
+            goal = goal.assuming(_where_defined(known) if known.sort == "f" else defined(known))
+    return goal.assuming(*_ranges(reader))
+
+
+def _ranges(reader: Reader) -> list[Term]:
+    return [_for_every_index(use, written, ()) for use, written in reader.symbols.values() if use.sort == "n"]
 
 
 def _place(parts: list[sp.Basic], reader: Reader) -> list[Term]:

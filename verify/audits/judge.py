@@ -95,7 +95,7 @@ def describe(claim: Claim, origin: Origin, conditions: Conditions, outcome: Outc
         tightness=None if outcome.tightness is None else round(outcome.tightness, 6),
         control_change=None if claim.control is None else ", ".join(changes),
         control_overrides=overrides,
-        evidence=encoding.for_reading(outcome.evidence),
+        evidence=encoding.for_reading({**outcome.evidence, **claim.facts}),
         points=[rounded(point) for point in points],
         witness=outcome.witness,
         certificate=outcome.certificate if outcome.verdict == "proved" else None,

@@ -43,7 +43,7 @@ def audit(
 ) -> Audit:
     """Compute a verdict for each claim, as `hcb audit` does.
 
-    claims: Claims, the ids or globs of built-in ones, or .py files. By default, all the built-in claims.
+    claims: Claims, the ids or globs of built-in ones, or .py or .tex files. By default, all built-in ones.
     seed: Fixes every random number, so that the results repeat.
     profile: "quick", or "deep" to search further.
     alpha: The largest chance of refuting a true claim.

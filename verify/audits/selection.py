@@ -18,6 +18,7 @@ from verify.claims.claim import Claim
 from verify.claims.results import Origin
 from verify.errors import UsageError
 from verify.execution.loading import Code, load_code
+from verify.latex.paper import Paper, load_paper
 
 Selector = Claim | str | os.PathLike[str]
 _PAPERS = "verify.papers"
@@ -29,7 +30,7 @@ class Entry:
 
     claim: Claim
     origin: Origin
-    code: Code | None = None
+    code: Code | Paper | None = None
 
     @property
     def can_be_found(self) -> bool:
@@ -44,7 +45,7 @@ class Entry:
 def find_claims(claims: Selector | Iterable[Selector] | None = None) -> list[Claim]:
     """The claims that `hcb list` shows, without testing them.
 
-    claims: The ids or globs of built-in claims, or .py files. By default, all the built-in claims.
+    claims: The ids or globs of built-in claims, or .py or .tex files. By default, all the built-in claims.
 
     >>> import verify
     >>> [claim.id for claim in verify.find_claims("hcb.thm2.s?ep")]
@@ -68,8 +69,8 @@ def select(selectors: Iterable["Selector | Entry"]) -> list[Entry]:
         if isinstance(selector, Entry | Claim):
             found = [selector if isinstance(selector, Entry) else Entry(selector, _origin_of(selector))]
         elif not isinstance(selector, str | os.PathLike):
-            raise UsageError(f"{selector!r} is not a claim, an id, a glob or a .py file")
-        elif (text := os.fspath(selector)).lower().endswith(".py"):
+            raise UsageError(f"{selector!r} is not a claim, an id, a glob, or a .py or .tex file")
+        elif (text := os.fspath(selector)).lower().endswith((".py", ".tex")):
             found = [] if os.path.realpath(text) in files else _from_file(text)
             files.add(os.path.realpath(text))
         else:
@@ -93,7 +94,9 @@ def built_in() -> tuple[Entry, ...]:
 
 def locate(claim_id: str, origin: Origin) -> Claim | None:
     """The claim that a witness names, or None if it has gone. This runs the origin's code."""
-    if origin.code.startswith(_PAPERS):  # By id alone: a built-in claim may move between files.
+    if _is_paper(origin.code):
+        claims = load_paper(origin.code).claims()
+    elif origin.code.startswith(_PAPERS):  # By id alone: a built-in claim may move between files.
         claims = [entry.claim for entry in built_in()]
     elif origin.builder:
         claims = getattr(load_code(origin.code).module(), origin.builder)(**origin.arguments)
@@ -131,10 +134,19 @@ def _is_running(code: str) -> bool:
 
 
 def _from_file(path: str) -> list[Entry]:
-    code = load_code(path)
-    if not (claims := claims_in(code.module())):
-        raise UsageError(f"{path} holds no claims")
+    code = load_paper(path) if _is_paper(path) else load_code(path)
+    if not (claims := _claims_of(code)):
+        mend = ": put `% hcb check ID` above each display to check" if _is_paper(path) else ""
+        raise UsageError(f"{path} holds no claims{mend}")
     return [Entry(claim, Origin(code=path), code) for claim in claims]
+
+
+def _is_paper(path: str) -> bool:
+    return path.lower().endswith(".tex")
+
+
+def _claims_of(code: Code | Paper) -> list[Claim]:
+    return code.claims() if isinstance(code, Paper) else claims_in(code.module())
 
 
 def _matching(pattern: str) -> list[Entry]:
@@ -152,6 +164,6 @@ def _origin_of(claim: Claim) -> Origin:
     return Origin(code=name if name.startswith("verify.") or file is None else file)
 
 
-def _find(claim_id: str, origin: Origin, code: Code | None) -> Entry:
-    module = code.module() if code else importlib.import_module(origin.code)
-    return Entry(next(claim for claim in claims_in(module) if claim.id == claim_id), origin, code)
+def _find(claim_id: str, origin: Origin, code: Code | Paper | None) -> Entry:
+    claims = _claims_of(code) if code else claims_in(importlib.import_module(origin.code))
+    return Entry(next(claim for claim in claims if claim.id == claim_id), origin, code)

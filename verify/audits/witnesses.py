@@ -1,6 +1,7 @@
 """Test a witness against its claim as that is now."""
 
 import contextlib
+import re
 from pathlib import Path
 from typing import Any
 
@@ -59,10 +60,10 @@ def _home(origin: Origin) -> Path:
     named = [
         text for text in map(str, (origin.code, origin.learner, *origin.arguments.values())) if _is_file(text)
     ]
-    files = [text.partition(".py:")[0].removesuffix(".py") + ".py" for text in named]
+    files = [re.sub(r"\.py:.*", ".py", text) for text in named]
     home = Path(origin.folder)
     return home if home.is_dir() and all((home / file).exists() for file in files) else Path.cwd()
 
 
 def _is_file(text: str) -> bool:
-    return text.endswith(".py") or ".py:" in text
+    return text.lower().endswith((".py", ".tex")) or ".py:" in text

@@ -134,6 +134,7 @@ class Claim:
     given: Given = field(repr=False)
     terms: Mapping[str, Any] = field(repr=False)  # What is particular to the kind, such as `failure`.
     module: str = field(default="", repr=False)  # Where it was declared.
+    facts: Mapping[str, int] = field(default_factory=dict, repr=False)  # Added to any result's evidence.
     paper: str = ""
     source: str = ""
     reading: str = ""

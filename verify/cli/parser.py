@@ -11,7 +11,7 @@ from verify.conformance.catalogue import NAMES
 from verify.errors import UsageError
 
 _LEARNER = "a built-in algorithm's name, file.py:factory or module:factory"
-_SELECTOR = "a claim id, a glob such as 'hcb.thm2*', or a .py file of claims (default: all built-in claims)"
+_SELECTOR = "a claim id, a glob such as 'hcb.thm2*', or a .py or .tex file (default: all built-in claims)"
 
 
 class _Parser(argparse.ArgumentParser):

@@ -16,7 +16,7 @@ from verify.latex.tex.document import Display, Document
 from verify.latex.tex.files import Files
 
 MAX_STATEMENT = 2000  # Characters of a display that its claim quotes.
-_claims: dict[str, dict[str, Claim]] = {}  # By digest, so that a worker reads a paper once.
+_claims: dict[str, list[Claim]] = {}  # By digest, so that a worker reads a paper once.
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Paper:
     def working_folder(self) -> Path:
         return Path()
 
-    def claims(self) -> dict[str, Claim]:
+    def claims(self) -> list[Claim]:
         if self.digest not in _claims:
             _claims[self.digest] = _claims_in(Document(Files(self.path, dict(self.files))), self.path)
         return _claims[self.digest]
@@ -47,7 +47,7 @@ def load_paper(path: str) -> Paper:
     return paper
 
 
-def _claims_in(document: Document, path: str) -> dict[str, Claim]:
+def _claims_in(document: Document, path: str) -> list[Claim]:
     claims: dict[str, Claim] = {}
     for display in document.displays:
         place = display.mark.place
@@ -60,7 +60,7 @@ def _claims_in(document: Document, path: str) -> dict[str, Claim]:
         except UsageError as error:
             raise UsageError(f"{place}: {error}") from None
         claims[display.id] = replace(claim, facts={"unmarked_displays": document.unmarked})
-    return claims
+    return list(claims.values())
 
 
 def _function(display: Display) -> Callable[[], list[Comparison]]:

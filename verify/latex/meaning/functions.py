@@ -60,8 +60,8 @@ def of_bracket(context: Context, function: Atom, bracket: Atom) -> sp.Expr:
     name, held = standard_name(context, function), bracket.parts[0]
     if bracket.sub is not None or (bracket.sups and name not in ("", "indicator", *_POWER_OF_VALUE)):
         raise bracket.refusal(
-            f"{spelled([function, bracket])[:60]} has two readings: put the script on a further pair of brackets, "
-            "around the function or inside it"
+            f"{spelled([function, bracket])[:60]} has two readings: put the script on a further pair "
+            "of brackets, around the function or inside it"
         )
     if name == "":
         value = _declared(context, function, arguments_in(bracket))
@@ -103,8 +103,8 @@ def of_value(
     is_misused = function.sub is not None and name != r"\log"
     if name not in takes or is_misused or (name.startswith("O") and (function.sups or not is_bracketed)):
         raise function.refusal(
-            rf"{spelled([function])} is not read so: write f(x), \max\{{a, b\}}, \max_{{k \in [K]}} or O(T), or "
-            "declare the letter"
+            rf"{spelled([function])} is not read so: write f(x), \max\{{a, b\}}, \max_{{k \in [K]}} or "
+            "O(T), or declare the letter"
         )
     value = argument()
     if value.is_Matrix != (takes is _OF_MATRICES) or (value.is_Matrix and not value.is_square):

@@ -248,8 +248,8 @@ def _require_names_apart(context: Context, terms: Mapping[_Term, None]) -> None:
             is_alike = named.name.sub and named.name.with_indices(1) == owner.name
             if is_alike and _may_be(context, indices[0], limits, named):
                 raise named.atom.refusal(
-                    f"{named.name} is a name of its own and also a term of {spelled([owner.atom])}: state what "
-                    "holds of the term by `% hcb assume`, or rename one of them"
+                    f"{named.name} is a name of its own and also a term of {spelled([owner.atom])}: "
+                    "state what holds of the term by `% hcb assume`, or rename one of them"
                 )
 
 

@@ -76,8 +76,8 @@ def _require_one_reading(context: Context, atom: Atom, found: Match) -> None:
     letters = [each for each in within(in_name) if each.kind == "letter" and not each.marks]
     if len(letters) <= 2 and (running := [each for each in letters if name_of(each) in context.bound]):
         raise atom.refusal(
-            f"{name} is declared as one name, so it does not vary with {spelled(running[:1])}: declare it with "
-            "subscripts that are undeclared letters, with commas between them"
+            f"{name} is declared as one name, so it does not vary with {spelled(running[:1])}: "
+            "declare it with subscripts that are undeclared letters, with commas between them"
         )
     if name.sups and name.sups[-1].isdigit() and replace(name, sups=name.sups[:-1]) in context.scope.names:
         raise atom.refusal(f"{name} is both a declared name and a power: bound the power by `% hcb assume`")

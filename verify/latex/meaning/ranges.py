@@ -91,7 +91,8 @@ def _bound(context: Context, letter: Atom, ends: Ends) -> Context:
     for end in ends:
         if end.is_Matrix or not (end.is_infinite or is_whole(end)):
             raise letter.refusal(
-                rf"a range ends at {end}, which may not be whole: declare it \in \mathbb{{N}}, or take its floor"
+                rf"a range ends at {end}, which may not be whole: declare it \in \mathbb{{N}}, or take "
+                r"its floor"
             )
     return context.binding(letter, *ends)
 

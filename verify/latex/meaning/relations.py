@@ -79,7 +79,8 @@ def _related(left: sp.Expr, sign: Atom, right: sp.Expr) -> Boolean:
             total([left, -right] if sign.text == r"\succ" else [right, -left], sign)
         )
     raise sign.refusal(
-        rf"{spelled([sign])} is not read here: numbers take <, \le, =, \ne, \ge and >, and matrices take = and \succ"
+        rf"{spelled([sign])} is not read here: numbers take <, \le, =, \ne, \ge and >, and matrices "
+        r"take = and \succ"
     )
 
 

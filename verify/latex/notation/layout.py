@@ -241,6 +241,6 @@ def _continues(
     elif not piece.compares and piece.starts_row and (piece.is_indented or is_one_formula or not leads_on):
         return True
     raise first.refusal(
-        f"{spelled(piece.atoms)[:60]} may continue the formula before it, or not: join them by a sign such as "
-        r"\cdot, part them by a comma, or put a remark after &&"
+        f"{spelled(piece.atoms)[:60]} may continue the formula before it, or not: join them by a sign "
+        r"such as \cdot, part them by a comma, or put a remark after &&"
     )

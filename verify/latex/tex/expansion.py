@@ -141,7 +141,8 @@ class Expander:
 
     def _abandon(self, use: Token) -> None:
         error = use.refusal(
-            f"the macros here expand past the limit of {MAX_EXPANSION:,} tokens. Is {use.text} defined by itself?"
+            f"the macros here expand past the limit of {MAX_EXPANSION:,} tokens. Is {use.text} "
+            "defined by itself?"
         )
         if any(token.kind == "mark" for token in self.stream.waiting[self._typed :]):
             raise UsageError(str(error))

@@ -7,6 +7,7 @@ from typing import Any
 from verify.claims.claim import Claim
 from verify.claims.results import Certificate, Result, Witness
 from verify.errors import UsageError
+from verify.proofs.replaying import replay_certificate
 from verify.store.saved import load_either
 
 
@@ -37,14 +38,9 @@ def replay(
     if isinstance(stored, Certificate):
         if claim is not None or learner is not None:
             raise UsageError("a certificate holds its own statement, so it takes no claim or learner")
-        return _replay_certificate(stored)
+        return replay_certificate(stored)
     if not isinstance(stored, Witness):
         raise UsageError(f"expected a witness, a certificate or its file, not {type(stored).__name__}")
     from verify.audits.witnesses import replay_witness  # It imports sympy.
 
     return replay_witness(stored, claim, learner)
-
-
-def _replay_certificate(certificate: Certificate) -> Result:
-    """The kernel's answer: "proved" with the statement in words, or "inconclusive" with its objection."""
-    raise UsageError("this version has no kernel to check a certificate with")

@@ -1,0 +1,205 @@
+"""What is said at once of powers, roots, exponentials and logarithms: the laws that relate their values."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from verify.proofs.kernel import facts
+from verify.proofs.kernel.functions import exp, log
+from verify.proofs.kernel.polynomials import MAX_POWER, MAX_ROOT, is_reciprocal, margin, normal, polynomial
+from verify.proofs.kernel.terms import ONE, Term, add, is_whole, le, lt, term, times
+from verify.proofs.tactics.arithmetic.linear import linear
+from verify.proofs.tactics.arithmetic.problem import Point, Problem, is_constant
+from verify.proofs.tactics.arithmetic.weights import weights
+from verify.proofs.tactics.factoring import prime_powers
+
+LARGEST_MULTIPLE, FINEST_PART = 12, 6  # A law with more would raise the degree too far.
+
+
+def of_a_power(atom: Term, problem: Problem) -> None:
+    exponent = atom.parts[1].value
+    if is_reciprocal(atom):
+        _reciprocal(atom, problem)
+    elif exponent is not None and exponent.numerator == 1 and exponent.denominator <= MAX_ROOT:
+        _root(atom, problem)
+    else:
+        _general_power(atom, problem)
+
+
+def _reciprocal(atom: Term, problem: Problem) -> None:
+    base, script, shows = atom.parts[0], problem.script, problem.showing(atom)
+    for tactic in (linear, shows):
+        for multiplier in (ONE, -ONE, base):
+            if script.have(positive := lt(0, multiplier * base), tactic):
+                equation = script.use(shows if multiplier is base else linear, facts.reciprocal, base)
+                if equation:
+                    problem.algebra.invert(atom, equation, multiplier, positive)
+                    problem.assume(positive)
+                    return
+    problem.cite(facts.reciprocal, base)
+
+
+def _root(atom: Term, problem: Problem) -> None:
+    base, exponent = atom.parts
+    script, shows = problem.script, problem.showing(atom)
+    factors = _factors(base)
+    if len(factors) > 1 or (factors and factors[0][1] is not ONE):
+        if all(script.have(le(0, factor), shows) for factor, _ in factors):
+            _split(atom, factors, problem)
+            return
+    meaning = script.cite(facts.root, base, 1 / exponent)
+    problem.assume(script.conclude(meaning, shows) or meaning)
+    if script.have(lt(0, base), linear):
+        problem.assume(script.conclude(script.cite(facts.power_is_positive, base, exponent).parts[0], linear))
+
+
+def _split(atom: Term, factors: list[tuple[Term, Term]], problem: Problem) -> None:
+    """(a b^k)^e = a^e b^(k e)."""
+    arguments = (part for pair in factors for part in pair)
+    problem.define(atom, problem.script.use(linear, facts.power_of_a_product, atom.parts[1], *arguments))
+
+
+def _factors(u: Term) -> list[tuple[Term, Term]]:
+    """The bases and exponents of a monomial with a positive coefficient. Nothing for any other term."""
+    summands = polynomial(u).in_order()
+    if len(summands) != 1 or summands[0][1] < 0:
+        return []
+    monomial, c = summands[0]
+    powers = ((atom, monomial.count(atom)) for atom in dict.fromkeys(monomial))
+    return [
+        *prime_powers(c),
+        *((a.parts[0], term(-k)) if is_reciprocal(a) else (a, term(k)) for a, k in powers),
+    ]
+
+
+def _general_power(atom: Term, problem: Problem) -> None:
+    base, exponent = atom.parts
+    script, shows = problem.script, problem.showing(atom)
+    if equation := script.use(shows, facts.power_of_a_positive, base, exponent):
+        problem.define(atom, equation)
+        return
+    factors = _factors(base)
+    if is_whole(exponent) and len(factors) > 1:
+        _split(atom, factors, problem)
+        return
+    problem.cite(facts.power_of_zero, base, exponent)
+    problem.cite(facts.power_is_positive, base, exponent)
+    if script.have(lt(base, 0), shows):
+        problem.cite(facts.power_of_a_negative, base, exponent)
+    for other in problem.like(atom):
+        gap = problem.value_of(exponent - other.parts[1]) if other.parts[0] is base else None
+        if gap is not None and gap.denominator == 1 and abs(gap) <= 3 and other.parts[1].value is None:
+            lower = exponent if gap < 0 else other.parts[1]
+            for step in range(abs(gap.numerator)):
+                law = script.cite(facts.next_power, base, lower + step)
+                problem.assume(script.conclude(law, shows) or law)
+
+
+def of_an_exponential(atom: Term, problem: Problem) -> None:
+    (u,) = atom.parts
+    problem.cite(facts.exp_is_positive, u)
+    basis = [point.u for point in sorted(problem.points, key=lambda point: not point.is_log)]
+    basis = [v for v in basis if v not in problem.derived] + ([] if is_constant(u) else [ONE])
+    problem.points.append(Point(u, is_log=False))
+    multiples = _linear_relation(u, basis, problem)
+    if multiples is not None and _is_moderate([k for k, _ in multiples]):
+        problem.derived.add(u)
+        problem.meet(*(exp(v) for _, v in multiples))
+        arguments = (part for k, v in multiples for part in (term(k), v))
+        problem.define(atom, problem.script.use(problem.identically, facts.law_of_exponents, u, *arguments))
+
+
+def _linear_relation(u: Term, basis: Sequence[Term], problem: Problem) -> list[tuple[Fraction, Term]] | None:
+    """u as a sum of multiples of the basis."""
+    target, *vectors = (dict(enumerate(problem.algebra.generic(v, len(basis) + 2))) for v in (u, *basis))
+    signed = [{key: sign * c for key, c in vector.items() if c} for vector in vectors for sign in (1, -1)]
+    found = weights(signed, {key: c for key, c in target.items() if c})
+    return (
+        None
+        if found is None
+        else [((-k if place % 2 else k), basis[place // 2]) for place, k in found.items()]
+    )
+
+
+def _is_moderate(multiples: Sequence[Fraction]) -> bool:
+    fine = all(k.denominator <= FINEST_PART and abs(k.numerator) <= MAX_POWER for k in multiples)
+    return fine and sum(map(abs, multiples)) <= LARGEST_MULTIPLE
+
+
+def of_a_logarithm(atom: Term, problem: Problem) -> None:
+    (x,) = atom.parts
+    if not problem.script.have(lt(0, x), problem.showing(atom)):
+        return
+    problem.assume(lt(0, x))
+    problem.define(normal(exp(atom)), problem.script.use(linear, facts.logarithm, x))
+    multiples = _product_relation(x, problem)
+    problem.points.append(Point(atom, is_log=True))
+    if multiples is not None:
+        problem.derived.add(atom)
+        scale = math.lcm(*(k.denominator for k, _ in multiples))
+        arguments = [term(-scale), atom, *(part for k, u in multiples for part in (term(k * scale), u))]
+        problem.meet(times(*(exp(u) ** k for k, u in zip(arguments[::2], arguments[1::2], strict=True))))
+        problem.define(atom, problem.script.use(problem.identically, facts.law_of_logarithms, *arguments))
+
+
+def _product_relation(x: Term, problem: Problem) -> list[tuple[Fraction, Term]] | None:
+    """log(x) as a sum of multiples of other points' u, if x is a product of powers of their values."""
+    points = [
+        p.u for p in problem.points if p.u not in problem.derived and problem.value_of(exp(p.u)) is None
+    ]
+    count = len(points) + 4
+    own, *others = (problem.algebra.generic(v, count) for v in (x, *map(exp, points)))
+    if not all(own) or not all(map(all, others)):
+        return None
+    columns = np.array([[1.0] * count, *([*map(_logarithm, values)] for values in others)]).T
+    fitted = np.linalg.lstsq(columns, [*map(_logarithm, own)])[0][1:]
+    multiples = [Fraction(float(k)).limit_denominator(FINEST_PART) for k in fitted]
+    if not _is_moderate(multiples):
+        return None
+    scale = math.lcm(*(k.denominator for k in multiples))
+    rests = {
+        value**scale
+        / math.prod(values[place] ** int(k * scale) for k, values in zip(multiples, others, strict=True))
+        for place, value in enumerate(own)
+    }
+    if len(rests) > 1 or (rest := rests.pop()) <= 0:
+        return None
+    primes = [(Fraction(k.value or 0, scale), log(prime)) for prime, k in prime_powers(rest)]
+    if [u for _, u in primes] == [log(x)] or not _is_moderate([k / 4 for k, _ in primes if scale == 1]):
+        return None
+    problem.meet(*(u for _, u in primes))
+    return [(k, u) for k, u in (*zip(multiples, points, strict=True), *primes) if k]
+
+
+def _logarithm(value: Fraction) -> float:
+    return math.log(abs(value.numerator)) - math.log(value.denominator)
+
+
+def add_derived_points(problem: Problem) -> None:
+    """Points that need no variable of their own: a root of what has a logarithm, and a product of powers."""
+    logarithms = {u.parts[0] for u, _ in problem.points if u.head == "log"}
+    for atom in list(problem.atoms):
+        if atom.head == "^" and atom.parts[0] in logarithms and (atom.parts[1].value or 0) > 0:
+            u = normal(atom.parts[1] * log(atom.parts[0]))
+            if normal(exp(u)) not in problem.atoms:
+                problem.define(
+                    normal(exp(u)), problem.script.use(linear, facts.power_of_a_positive, *atom.parts)
+                )
+                problem.points.append(Point(u, is_log=True))
+                problem.derived.add(u)
+    for formula in list(problem.formulas):
+        for monomial in margin(formula).coefficients if formula.head in ("<=", "<") else ():
+            exponents = [u for atom in monomial if (u := _exponent(atom, problem))]
+            if len(set(exponents)) > 1:
+                problem.meet(exp(add(*exponents)))
+
+
+def _exponent(atom: Term, problem: Problem) -> Term | None:
+    if atom.head == "exp":
+        return atom.parts[0]
+    is_exponential = atom.head == "^" and atom.parts[1].value is None and atom in problem.algebra.solved
+    return (
+        atom.parts[1] * log(atom.parts[0]) if is_exponential and log(atom.parts[0]) in problem.atoms else None
+    )

@@ -1,0 +1,94 @@
+"""The method: deny the claim, and add facts until the solver finds a contradiction."""
+
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+
+from verify.proofs.kernel import facts, rules
+from verify.proofs.kernel.evaluation import Evaluation, truth
+from verify.proofs.kernel.goals import Goal
+from verify.proofs.kernel.terms import BINDERS, FALSE, SYMBOLS, Term, subterms
+from verify.proofs.tactics.arithmetic.certifying import certified
+from verify.proofs.tactics.arithmetic.exponentials import add_derived_points
+from verify.proofs.tactics.arithmetic.linear import linear
+from verify.proofs.tactics.arithmetic.problem import Meaning, Problem, is_constant
+from verify.proofs.tactics.arithmetic.refinement import refine
+from verify.proofs.tactics.arithmetic.solver import relations_in
+from verify.proofs.tactics.proof import Later, Proof, Script, by
+from verify.proofs.tactics.search import Search
+
+COST_OF_A_ROUND = 2_000
+
+
+def constants(goal: Goal, search: Search) -> "Proof | None":
+    """A claim about numbers alone."""
+    if not (is_constant(goal.claim) and truth(goal.claim, {})):
+        return None
+    script = Script(goal)
+    script.cite(facts.evaluation, goal.claim)
+    return script.finish(linear)
+
+
+def settle(
+    goal: Goal, search: Search, meanings: Mapping[str, Meaning], prepare: Callable[[Problem], None]
+) -> "Proof | None":
+    (denied,) = [goal] if goal.claim is FALSE else rules.deny(goal)
+    problem = Problem(denied, goal.given, search, meanings)
+    prepare(problem)
+    add_derived_points(problem)
+    for _ in range(search.effort.rounds):
+        formulas = list(problem.formulas)
+        core, model = search.solver.check(formulas, problem.algebra, search.effort.steps, search.budget)
+        if core is not None:
+            leaf = Later(lambda: certified(core, formulas, problem.algebra, search.solver))  # noqa: B023
+            proof = problem.script.then(leaf)
+            return proof if goal.claim is FALSE else by(rules.deny, then=[proof])
+        if model is None:
+            return None
+        search.budget.spend(COST_OF_A_ROUND)
+        value = problem.algebra.values(lambda atom: model.get(atom, Fraction(0)))  # noqa: B023
+        point = {atom: value(atom) for atom in problem.atoms if atom.head in SYMBOLS and not atom.parts}
+        if _is_counterexample(point, goal):
+            search.suspects.append(point)
+            return None
+        if not refine(problem, model, search.effort.numerical):
+            return None
+    return None
+
+
+def _is_counterexample(point: dict[Term, Fraction], goal: Goal) -> bool:
+    """Whether the goal really fails there, so that no fact can help."""
+    if any(x.head == "whole" and value.denominator > 1 for x, value in point.items()):
+        return False
+    if any(u.head in BINDERS for u in subterms(goal.claim, *goal.given)):
+        return False
+    evaluation = Evaluation(point)
+    return evaluation.truth(goal.claim) is False and all(map(evaluation.truth, goal.given))
+
+
+def relevant(goal: Goal, plain: bool = False) -> Goal:
+    """Without the hypotheses that no chain of shared symbols ties to the claim.
+
+    With `plain`, also without those that have a function which the claim lacks.
+    """
+    own = set(subterms(goal.claim))
+    symbols = {
+        h: {u.label for u in subterms(h) if u.head in (*SYMBOLS, "matrix")} for h in (goal.claim, *goal.given)
+    }
+    waiting = [h for h in goal.given if not plain or all(u in own for u in _functions(h))]
+    reached, kept = set(symbols[goal.claim]), set()
+    while tied := [h for h in waiting if h not in kept and (symbols[h] & reached or not symbols[h])]:
+        kept.update(tied)
+        reached.update(*(symbols[h] for h in tied))
+    return Goal(goal.claim, tuple(h for h in goal.given if h in kept))
+
+
+def _functions(formula: Term) -> list[Term]:
+    numbers = subterms(*(side for relation in relations_in(formula) for side in relation.parts))
+    return [
+        u for u in numbers if u.parts and u.head not in ("+", "*", *SYMBOLS) and not _is_polynomial_power(u)
+    ]
+
+
+def _is_polynomial_power(u: Term) -> bool:
+    exponent = u.parts[1].value if u.head == "^" else None
+    return exponent is not None and exponent.denominator == 1 and exponent > 0

@@ -1,0 +1,242 @@
+"""Induction on an integer, with each running sum, product or maximum as a variable."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import NamedTuple
+
+from verify.proofs.kernel import facts, rules
+from verify.proofs.kernel.functions import gamma, unfolded
+from verify.proofs.kernel.goals import Goal
+from verify.proofs.kernel.polynomials import margin, normal, polynomial
+from verify.proofs.kernel.terms import (
+    RELATIONS,
+    SYMBOLS,
+    TOTALS,
+    ZERO,
+    Term,
+    abstracted,
+    at,
+    call,
+    eq,
+    function_of,
+    occurs,
+    replaced,
+    subterms,
+)
+from verify.proofs.tactics.arithmetic.linear import linear
+from verify.proofs.tactics.factoring import cancelled, tidy
+from verify.proofs.tactics.proof import Proof, Script, apply
+from verify.proofs.tactics.reshaping import bound
+from verify.proofs.tactics.rewriting import Rewrite, for_each, glue, restated, via
+from verify.proofs.tactics.search import Search, closed_parts
+from verify.proofs.tactics.sums.writing_out import written_out
+
+
+class Plan(NamedTuple):
+    n: Term
+    start: Term  # The value from which n is reached.
+    way: int  # 1 if that is by counting up, and -1 if down.
+    claim: Term  # What is shown at each value of n.
+    moving: Term  # The variable in it that stands for n.
+
+    def at(self, count: Term) -> Term:
+        """Counting down is counting up in -n."""
+        return replaced(self.claim, {self.moving: self.way * count})
+
+
+def on_a_range(goal: Goal, search: Search) -> "Proof | None":
+    """On the length of a sum, or on the index of a sequence that a recurrence gives."""
+    parts = subterms(goal.claim)
+    places = [u.parts[1] for u in parts if u.head in TOTALS]
+    recurring = {u.label for h in goal.given if h.head == "all" for u in _recurring(h)}
+    places += [index for u in parts if u.head in SYMBOLS and u.label in recurring for index in u.parts]
+    return _induction(places, goal, search)
+
+
+def on_an_exponent(goal: Goal, search: Search) -> "Proof | None":
+    """Or on the argument of a factorial."""
+    parts = subterms(normal(goal.claim))
+    if any(u.head in TOTALS for u in parts):
+        return None
+    return _induction([u.parts[-1] for u in parts if u.head in ("^", "gamma")], goal, search)
+
+
+def _recurring(hypothesis: Term) -> list[Term]:
+    """The terms in it that have a shifted index."""
+    entries = (u for u in subterms(hypothesis) if u.head in SYMBOLS)
+    return [u for u in entries if any(index.loose and index.head != "bound" for index in u.parts)]
+
+
+def _induction(places: list[Term], goal: Goal, search: Search) -> "Proof | None":
+    if goal.claim.head not in ("<=", "<", "=="):
+        return None
+    counts = [u for u in closed_parts(*places) if u.head == "whole" and not u.parts]
+    plans = (plan for n in counts[::-1] for plan in _plans(n, goal, search))
+    return next(filter(None, (_follow(plan, goal, search) for plan in plans)), None)
+
+
+def _plans(n: Term, goal: Goal, search: Search) -> Iterator[Plan]:
+    if _is_fixed_range(n, goal):
+        return
+    moving = search.fresh("whole", "m", goal, n)
+    # A function of n alone inside a sum, such as log n, may be meant as a constant.
+    bodies = [u.parts[-1] for u in subterms(goal.claim) if u.head in TOTALS]
+    constants = [u for u in closed_parts(*bodies) if u.head == "log" and occurs(n, u)]
+    claims = [replaced(goal.claim, {**{u: u for u in kept}, n: moving}) for kept in (constants, [])]
+    for way in (1, -1):
+        if (start := bound(n, goal, search, way)) is not None and not any(
+            u.head in TOTALS for u in subterms(start)
+        ):
+            for claim in dict.fromkeys(claims):
+                yield Plan(n, start, way, _for_all_states(claim, n, goal, search), moving)
+
+
+def _is_fixed_range(n: Term, goal: Goal) -> bool:
+    """Whether n counts states, say: a hypothesis is about a whole sum up to n, and says nothing of its parts."""
+    totals = (u for h in goal.given if h.head == "all" for u in subterms(h) if u.head in TOTALS)
+    return any(u.parts[1] is n for u in totals)
+
+
+def _for_all_states(claim: Term, n: Term, goal: Goal, search: Search) -> Term:
+    """The step may need the claim at other values of an index that the hypotheses only confine to a range."""
+    indices = [
+        index for u in closed_parts(claim) if u.head in SYMBOLS and len(u.parts) > 1 for index in u.parts
+    ]
+    for s in dict.fromkeys(indices):
+        if s.head == "whole" and not s.parts and s is not n and occurs(s, *goal.given):
+            first, last = bound(s, goal, search), bound(s, goal, search, -1)
+            if first and last and not occurs(n, first, last):
+                claim = Term("all", (first, last, abstracted(s, claim)))
+    return claim
+
+
+def _follow(plan: Plan, goal: Goal, search: Search) -> "Proof | None":
+    first, last = plan.way * plan.start, plan.way * plan.n
+    if search.looks_false(goal.instead(plan.at(first))):
+        return None
+    script, k = Script(goal), search.fresh("whole", str(plan.n.label), goal, plan.claim)
+    theorem = script.cite(facts.induction, function_of(k, plan.at(k)), first, last)
+    start, step = theorem.parts[0].parts
+
+    def in_the_step(at_k: Goal) -> "Proof | None":
+        return apply(rules.split, at_k, each=lambda inner: _step(plan, k, inner, search))
+
+    if not script.have(step, for_each(k, in_the_step)):
+        return None
+    if not script.have(start, lambda _: search.prove(goal.instead(start))):
+        return None
+    everywhere = script.conclude(theorem, linear)
+    reached = everywhere and script.conclude(script.instance(everywhere, last), search.follows)
+    if reached is None:
+        return None
+    rest = linear(goal.assuming(reached), [reached]) or search.follows(goal.assuming(reached))
+    return rest and script.then(rest)
+
+
+def _step(plan: Plan, k: Term, goal: Goal, search: Search) -> "Proof | None":
+    """From the claim at k to the claim at k + 1, under the hypotheses that hold all the way."""
+    script, before, n = Script(goal), goal.given[-1], plan.n
+    plain = Goal(goal.claim, goal.given[:-1])
+    scalar = [h for h in plain.given if h.head in RELATIONS and occurs(n, h) and not occurs(k, h)]
+    for hypothesis in scalar:
+        if not any(u.head in TOTALS or (u.head in SYMBOLS and u.parts) for u in subterms(hypothesis)):
+            for value in (k, k + 1):
+                lasting = replaced(hypothesis, {n: plan.way * value})
+                script.have(lasting, lambda moved: search.follows(plain.instead(moved.claim)))
+    needs_n = occurs(n, goal.claim, *(h for h in goal.given if h.head == "all" and _has_sequences(h)))
+    given = [
+        h
+        for h in script.goal.given
+        if h is not before and (not occurs(n, h) or (needs_n and _may_help(h, n)))
+    ]
+    if goal.claim.head not in RELATIONS:
+        proof = search.prove(Goal(goal.claim, (*given, before)))
+        return proof and script.then(proof)
+    inner = Script(Goal(goal.claim, (*given, before)))
+    peel = _peeling(k, before)
+    now, following = (restated(claim, inner, search, peel) for claim in (before, goal.claim))
+    if not inner.have(now, glue(before, now)):
+        return None
+    step = Goal(following, (*given, now))
+    gains = (via(step, gain, search, given) for gain in _gains(now, following, step, search))
+    proof = next(filter(None, gains), None) or search.prove(step)
+    if proof is None:
+        return None
+    inner.cut(following, proof)
+    finished = inner.finish(glue(following, goal.claim))
+    return finished and script.then(finished)
+
+
+def _has_sequences(formula: Term) -> bool:
+    return any(u.head in SYMBOLS and u.parts for u in subterms(formula))
+
+
+def _may_help(hypothesis: Term, n: Term) -> bool:
+    """Of the hypotheses on n, those on its range do, and those on the whole sums do not."""
+    return hypothesis.head == "all" or not any(
+        u.head in TOTALS and occurs(n, u) for u in subterms(hypothesis)
+    )
+
+
+def _gains(now: Term, following: Term, goal: Goal, search: Search) -> Iterator[Term]:
+    """The next margin less a multiple of this one, chosen so that a running total drops out."""
+    old, new = margin(now), margin(following)
+    running = [
+        atom for atom in old.atoms()[::-1] if atom.head in TOTALS or (atom.head in SYMBOLS and atom.parts)
+    ]
+    head = "==" if now.head == "==" else "<="
+    for atom in running[:2]:
+        before, after = old.by_power_of(atom), new.by_power_of(atom)
+        if len(before) == len(after) == 2:
+            ratio = tidy(after[1].as_term() / before[1].as_term())
+            if head == "==" or search.holds(now.with_parts(ZERO, ratio), goal):
+                yield Term(head, (ZERO, cancelled(new.as_term() - ratio * old.as_term())))
+    if not running:
+        yield Term(head, (ZERO, (new - old).as_term()))
+
+
+def _peeling(k: Term, claim: Term) -> Rewrite:
+    """Take terms and factors off whatever goes further in k than its like does in the claim."""
+    parts = subterms(normal(claim))
+
+    def is_ahead(u: Term, others: list[Term]) -> bool:
+        offsets = [offset for other in others if (offset := _offset(other, k)) is not None]
+        own = _offset(u, k)
+        return own is not None and bool(offsets) and own >= min(offsets) + 1
+
+    def peel(u: Term, script: Script, search: Search) -> Term | None:
+        if equation := written_out(u, script, search):
+            return equation
+        if u.head in TOTALS and is_ahead(u.parts[1], [v.parts[1] for v in parts if v.head in TOTALS]):
+            return _last_term(u, script, search)
+        if u.head == "^" and is_ahead(u.parts[1], [v.parts[1] for v in parts if v.head == "^"]):
+            base, exponent = u.parts
+            return _equal(u, base * base ** (exponent - 1), script, search) if not occurs(k, base) else None
+        whole = unfolded(u) if u.head == "factorial" else u
+        if (
+            whole
+            and whole.head == "gamma"
+            and is_ahead(whole.parts[0], [v.parts[0] for v in parts if v.head == "gamma"])
+        ):
+            return _equal(u, (whole.parts[0] - 1) * gamma(whole.parts[0] - 1), script, search)
+        return None
+
+    return peel
+
+
+def _last_term(total: Term, script: Script, search: Search) -> Term | None:
+    if total.head in ("sum", "product"):
+        return script.use(search.follows, facts.last_term, total)
+    first, last, body = total.parts
+    parts = total.with_parts(first, last - 1, body), at(total, last)
+    return _equal(total, call(total.head.removesuffix("_over"), *parts), script, search)
+
+
+def _equal(u: Term, v: Term, script: Script, search: Search) -> Term | None:
+    return eq(u, v) if script.have(eq(u, v), search.follows) else None
+
+
+def _offset(u: Term, k: Term) -> Fraction | None:
+    """The constant term of k + ..."""
+    parts = polynomial(u).by_power_of(k)
+    return parts[0].coefficients.get((), Fraction(0)) if len(parts) == 2 and parts[1].value == 1 else None

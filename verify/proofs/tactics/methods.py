@@ -1,0 +1,82 @@
+"""The methods of proof, in the order in which they are tried."""
+
+from verify.proofs.kernel.goals import Goal
+from verify.proofs.kernel.terms import subterms
+from verify.proofs.tactics import calculus, induction, reshaping
+from verify.proofs.tactics.arithmetic import meanings as of_functions
+from verify.proofs.tactics.arithmetic.linear import linear
+from verify.proofs.tactics.arithmetic.problem import Problem
+from verify.proofs.tactics.arithmetic.settling import constants, relevant, settle
+from verify.proofs.tactics.proof import Proof
+from verify.proofs.tactics.search import Methods, Search
+from verify.proofs.tactics.sums import closed_forms, term_by_term, writing_out
+from verify.proofs.tactics.sums import meanings as of_totals
+from verify.proofs.tactics.sums.instances import Instances
+from verify.proofs.tactics.sums.summing_up import sum_up
+
+MEANINGS = of_functions.MEANINGS | of_totals.MEANINGS
+ROUNDS_OF_INSTANCES = 4
+
+
+def adding_up(goal: Goal, search: Search) -> "Proof | None":
+    return linear(goal)
+
+
+def arithmetic(goal: Goal, search: Search) -> "Proof | None":
+    """First without the hypotheses that have other functions than the claim, which cost the solver most."""
+    for narrowed in dict.fromkeys((relevant(goal, plain=True), relevant(goal))):
+        if narrowed is goal or not search.looks_false(narrowed):
+            if proof := settle(narrowed, search, MEANINGS, _with_instances):
+                return proof
+    return None
+
+
+def arithmetic_with_sums(goal: Goal, search: Search) -> "Proof | None":
+    if not any(u.head in ("sum", "all") for u in subterms(goal.claim, *goal.given)):
+        return None
+    return settle(relevant(goal), search, MEANINGS, _with_sums)
+
+
+def _with_instances(problem: Problem) -> None:
+    Instances(problem).grow(ROUNDS_OF_INSTANCES)
+
+
+def _with_sums(problem: Problem) -> None:
+    instances = Instances(problem)
+    instances.grow(ROUNDS_OF_INSTANCES)
+    sum_up(problem)
+    instances.grow(1)
+
+
+METHODS = Methods(
+    conditions=[constants, arithmetic],
+    direct=[
+        adding_up,
+        constants,
+        arithmetic,
+        writing_out.writing_out,
+        arithmetic_with_sums,
+        writing_out.empty_or_not,
+        closed_forms.past_a_kink,
+        closed_forms.closed_form,
+        term_by_term.factor_by_factor,
+        reshaping.squaring,
+        reshaping.splitting_logarithms,
+        reshaping.sign_of_a_base,
+        reshaping.kinks,
+    ],
+    nesting=[
+        term_by_term.term_by_term,
+        induction.on_a_range,
+        closed_forms.comparison_with_an_integral,
+        term_by_term.swapping,
+        term_by_term.tightening,
+        reshaping.exponentiating,
+        reshaping.taking_logarithms,
+        calculus.monotone,
+        calculus.between_ends,
+        induction.on_an_exponent,
+        reshaping.first_value_apart,
+        reshaping.both_ways,
+    ],
+)

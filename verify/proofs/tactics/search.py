@@ -1,0 +1,156 @@
+"""The state of one search for a proof. Each tactic is given it, to prove the goals that it needs."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from itertools import count
+from typing import NamedTuple
+
+from verify.proofs.kernel import rules
+from verify.proofs.kernel.goals import Goal
+from verify.proofs.kernel.terms import FALSE, RELATIONS, Refused, Term, lt, subterms
+from verify.proofs.refuting.sampling import Sampler
+from verify.proofs.tactics.arithmetic.linear import is_plain_option, linear, or_from
+from verify.proofs.tactics.arithmetic.solver import Solver
+from verify.proofs.tactics.budget import Budget
+from verify.proofs.tactics.proof import Proof, Script, Tactic, apply
+
+Method = Callable[[Goal, "Search"], "Proof | None"]
+COST_OF_A_METHOD, COST_OF_A_SAMPLE, COST_OF_A_HYPOTHESIS = 300, 1_000, 40
+MAX_NESTED_CONDITIONS = 12
+
+
+class Effort(NamedTuple):
+    """How hard arithmetic tries."""
+
+    rounds: int  # Of adding the facts that the solver's latest guess breaks.
+    steps: int  # The solver's, in each round.
+    numerical: bool  # Whether bounds at numerical points come before those of high degree.
+
+
+SIDE_CONDITION, QUICK, PATIENT = Effort(5, 50_000, False), Effort(9, 50_000, False), Effort(30, 400_000, True)
+
+
+class Methods(NamedTuple):
+    conditions: Sequence[Method]  # For side conditions.
+    direct: Sequence[Method]  # They settle a goal or put it more simply, and cannot go on doing so.
+    nesting: Sequence[Method]  # They could apply to their own results for ever, so only a few may nest.
+
+
+class Search:
+    def __init__(self, methods: Methods, budget: Budget, indices: Mapping[Term, str]) -> None:
+        self.methods, self.budget, self.indices = methods, budget, indices
+        self.solver, self.sampler = Solver(), Sampler()
+        self.effort, self.depth = SIDE_CONDITION, 0
+        self.suspects: list[dict[Term, Fraction]] = []  # The solver's guesses at a counterexample.
+        self.stuck: list[Goal] = []  # The last goal that resisted, after those that led to it.
+        self._path: list[Goal] = []
+        self._follows: dict[Goal, Proof | None] = {}
+        self._tried: dict[tuple[Goal, Effort], tuple[int, Proof | None]] = {}
+        self._variables: dict[tuple[str, str, Goal, Term | None], Term] = {}
+        self._numbers, self._nested_conditions = count(1), 0
+
+    def fresh(self, head: str, wish: str, goal: Goal, about: Term | None = None) -> Term:
+        """A new variable. It is the same one for the same goal, so that work on it is not done again."""
+        key = head, wish.partition("#")[0], goal, about
+        if key not in self._variables:
+            self._variables[key] = Term(head, label=f"{key[1]}#{next(self._numbers)}")
+        return self._variables[key]
+
+    def index(self, binder: Term, goal: Goal) -> Term:
+        """A new variable for the index of a sum or a quantifier, under the name that the author gave it."""
+        return self.fresh("whole", self.indices.get(binder.parts[1], "i"), goal, binder)
+
+    def prove(self, goal: Goal) -> "Proof | None":
+        if goal.claim.head not in RELATIONS and goal.claim is not FALSE:
+            return self.unpacked(goal, self.prove)
+        depth, proof = self._tried.get((goal, self.effort), (-1, None))
+        if proof or depth >= self.depth or self.looks_false(goal):
+            return proof
+        self._tried[goal, self.effort] = self.depth, None
+        self._path.append(goal)
+        try:
+            proof = self._first(self.methods.direct, goal)
+            if proof is None and self.depth > 0:
+                with self.allowing(self.depth - 1):
+                    proof = self._first(self.methods.nesting, goal)
+            if proof is None and len(self._path) > len(self.stuck):
+                self.stuck = list(self._path)
+        finally:
+            self._path.pop()
+        self._tried[goal, self.effort] = self.depth, proof
+        return proof
+
+    def follows(self, goal: Goal) -> "Proof | None":
+        """A proof of a side condition, if it is easy."""
+        if goal not in self._follows:
+            self._follows[goal] = None
+            self.budget.spend(COST_OF_A_HYPOTHESIS * (3 + len(goal.given)))
+            self._follows[goal] = linear(goal) or self._easily(goal)
+        return self._follows[goal]
+
+    def holds(self, formula: Term, goal: Goal) -> bool:
+        return self.follows(goal.instead(formula)) is not None
+
+    def sign(self, u: Term, goal: Goal) -> int:
+        """1 or -1 if it is easily seen to be positive or negative. Otherwise 0."""
+        return 1 if self.holds(lt(0, u), goal) else -self.holds(lt(u, 0), goal)
+
+    def looks_false(self, goal: Goal) -> bool:
+        """Whether floats show the goal to fail somewhere, so that proving it would be wasted effort."""
+        self.budget.spend(COST_OF_A_SAMPLE)
+        return self.sampler.looks_false(goal)
+
+    def unpacked(self, goal: Goal, tactic: Tactic) -> "Proof | None":
+        """Take the claim's outermost connective apart, and leave what comes of it to the tactic."""
+        claim = goal.claim
+        if proof := linear(goal):
+            return proof
+        if claim.head == "and":
+            script = Script(goal)
+            return script.finish(linear) if all(script.have(part, tactic) for part in claim.parts) else None
+        if claim.head == "implies":
+            return apply(rules.split, goal, each=tactic)
+        if claim.head in ("all", "every"):
+            index = self.index(claim, goal) if claim.head == "all" else self.fresh("real", "x", goal)
+            return apply(rules.fix, goal, index, each=tactic)
+        for option in claim.parts if claim.head == "or" else ():
+            if is_plain_option(option) and (proof := tactic(goal.instead(option))):
+                return or_from(option, proof)
+        return self._first(self.methods.conditions, goal)
+
+    @contextlib.contextmanager
+    def allowing(self, depth: int, effort: Effort | None = None) -> Iterator[None]:
+        before = self.depth, self.effort
+        self.depth, self.effort = depth, effort or self.effort
+        try:
+            yield
+        finally:
+            self.depth, self.effort = before
+
+    def _easily(self, goal: Goal) -> "Proof | None":
+        if self._nested_conditions == MAX_NESTED_CONDITIONS:
+            return None
+        self._nested_conditions += 1
+        try:
+            with self.allowing(0, SIDE_CONDITION):
+                if goal.claim.head not in RELATIONS and goal.claim is not FALSE:
+                    return self.unpacked(goal, self.follows)
+                return None if self.looks_false(goal) else self._first(self.methods.conditions, goal)
+        finally:
+            self._nested_conditions -= 1
+
+    def _first(self, methods: Sequence[Method], goal: Goal) -> "Proof | None":
+        for method in methods:
+            self.budget.spend(COST_OF_A_METHOD)
+            with contextlib.suppress(
+                Refused
+            ):  # Such as a polynomial that is too large, or a kink in the way.
+                if proof := method(goal, self):
+                    return proof
+        return None
+
+
+def closed_parts(*terms: Term) -> list[Term]:
+    """Their subterms in which no index is loose, each after its own parts."""
+    return [u for u in subterms(*terms) if not u.loose]

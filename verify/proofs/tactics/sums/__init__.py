@@ -1,0 +1,1 @@
+"""Sums, products and extrema over a range of any length."""

@@ -1,7 +1,5 @@
 """Orders that hide logarithms."""
 
-# ruff: noqa: SIM300
-
 import pytest
 import sympy as sp
 from sympy import exp, log, sqrt

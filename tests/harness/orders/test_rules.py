@@ -7,9 +7,10 @@ import pytest
 import sympy as sp
 from scipy.optimize import linprog
 
-from verify.proofs.orders import special
-from verify.proofs.orders.constants import Constants, enclosure
+from verify.proofs.orders.constants import Constants
+from verify.proofs.orders.enclosure import enclosure
 from verify.proofs.orders.expansion import Expansion
+from verify.proofs.orders.rewriting import rewritten
 from verify.proofs.orders.simplex import solve
 
 x = sp.Symbol("x", positive=True)
@@ -37,7 +38,7 @@ x = sp.Symbol("x", positive=True)
 )
 def test_an_estimate_brackets_its_function(e, points):
     constants = Constants()
-    estimate = special.elementary(e, Expansion(x, constants))
+    estimate = rewritten(e, Expansion(x, constants))
     (theta,) = constants.moving
     for point in map(sp.Rational, points):
         low, high = sorted(estimate.subs({x: point, theta: end}).evalf(60) for end in constants.ranges[theta])
@@ -64,8 +65,8 @@ def test_a_leading_term_is_the_value_at_a_large_point(e):
 def test_an_enclosure_holds_the_values_on_its_range():
     e = sp.exp(-x) * sp.cos(3 * x) + sp.Max(sp.log(x), x**-2) - sp.floor(x) ** 2 + abs(x - 2) ** sp.sqrt(2)
     box = enclosure(e, {x: (sp.S.One, sp.Integer(3))})
-    assert box.delta < 20
-    assert all(box.a <= float(e.subs(x, sp.Rational(i, 10))) <= box.b for i in range(10, 31))
+    assert box.high - box.low < 20
+    assert all(box.low <= float(e.subs(x, sp.Rational(i, 10))) <= box.high for i in range(10, 31))
 
 
 def test_the_simplex_method_agrees_with_scipy_and_certifies_each_answer():

@@ -1,4 +1,4 @@
-"""Decide |f| <= C g: prove it by a certificate, or refute it by a path along which |f| / g grows.
+"""Decide |f| <= C g: prove it by the rules, or refute it by a path along which |f| / g grows.
 
 Both rest on a rule for each function in f and g. sympy's `limit` and `Order` are not used, since they accept
 false claims, and every budget counts steps, so the verdict is the same on any machine.
@@ -6,128 +6,151 @@ false claims, and every budget counts steps, so the verdict is the same on any m
 
 import contextlib
 import math
-from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import NamedTuple
 
 import sympy as sp
+from sympy import Expr
 
 from verify.claims.assumptions import Undecided
 from verify.claims.comparison import Numeric
-from verify.proofs.orders import certificate, paths, premise
-from verify.proofs.orders.constants import POSITIVE, Undefined, Unknown, enclosure
+from verify.proofs.orders import arguments, paths, premise
+from verify.proofs.orders.arguments import Argument
+from verify.proofs.orders.enclosure import enclosure
+from verify.proofs.orders.engine import Proof
 from verify.proofs.orders.expansion import Expansion
-from verify.proofs.orders.paths import Path, t
+from verify.proofs.orders.itinerary import t
+from verify.proofs.orders.obstacles import NotReal, Unsettled
+from verify.proofs.orders.paths import Path
 from verify.proofs.orders.premise import RUNS as RUNS
 from verify.proofs.orders.question import ANY_POWER, Question
-from verify.proofs.orders.series import written
-from verify.proofs.orders.special import truth
+from verify.proofs.orders.regimes import sufficient_regime
+from verify.proofs.orders.scope import truth
+from verify.proofs.orders.series import growth_at
+from verify.proofs.orders.signs import POSITIVE
 from verify.proofs.orders.statement import BigO
-from verify.proving import floats
-from verify.proving.proof import Proof
+from verify.proofs.reading import floats
 
 REGIME = "It would hold where"
-_NAMED = {t: sp.Symbol("t", positive=True)}
+# A witness shows the sides at the last few of these powers of 10 at which floats can show them.
+DIGITS_OF_T, MAX_ROWS = (1, 2, 4, 8, 16, 32, 64), 6
+LARGEST_SHOWN, WIDEST_SHOWN = 1e300, 1e-9
+
+
+class Row(NamedTuple):
+    t: str
+    left: float
+    right: float
+    ratio: float
 
 
 def decide(claim: BigO) -> Proof | Numeric:
     """A proof, or the failure along a path. Raises Undecided otherwise."""
-    question, runs = Question.of(claim, premise.own_hypotheses(claim)), premise.confirmed_runs(claim)
-    measured = claim.runs is not None or claim.because is not None
-    reasons = premise.proved_reasons(claim, decide) if measured else {}
-    try:
-        steps, obstacle = (_steps_with_logs if claim.hides_logs else certificate.steps)(question), ""
-    except Undefined as undefined:
-        raise Undecided(question.shown(f"The claim says nothing at large values: {undefined}.")) from None
-    except Unknown as unknown:
-        steps, obstacle = [], question.shown(str(unknown))
+    question = Question.of(claim, premise.own_hypotheses(claim))
+    premises = premise.confirmed(claim, decide) if claim.is_measured else {}
+    argument, obstacle = _argument(claim, question)
 
     # A proof needs a path too, to show that it is about something, and that path must bear it out.
-    met = False
-    for path in islice(paths.inside(question), 0 if certificate.is_empty(question) else 1 if steps else None):
-        met = True
-        if paths.fails(question.with_logs(ANY_POWER) if claim.hides_logs else question, path) and not (
-            measured and path.along.signs(path.put(question.f)) != POSITIVE
-        ):
-            if steps:
+    wanted = 0 if paths.is_empty(question) else 1 if argument else None
+    is_met = False
+    for path in islice(paths.inside(question), wanted):
+        is_met = True
+        if _refutes(path, claim, question):
+            if argument:
                 raise RuntimeError("big_o found both a proof and a path that refutes it, which is a bug")
-            return _failure(claim, question, path, {**runs, **reasons})
+            return _failure(claim, question, path, premises)
+
     advice = f" {floats.advice(question.floats)}" if question.floats else ""
-    if not met:
+    if not is_met:
         raise Undecided(
             "No large point was found that meets the hypotheses, with both sides real. "
             f"The symbols that are not listed as growing stay fixed.{advice}"
         )
-    if not steps:
+    if argument is None:
         raise Undecided(f"No path was found along which the ratio grows, and no proof: {obstacle}.{advice}")
-    if measured:
+    if claim.is_measured:
         raise Undecided("This family of instances does not outgrow the stated order, which proves nothing.")
-    return Proof("orders", tuple(steps), _dependence(question))
+    return _proof(question, argument)
 
 
-def _steps_with_logs(question: Question) -> list[str]:
-    powers = sp.Tuple(question.f, question.g).atoms(sp.Pow)
-    ample = 20 + sum(abs(p.exp) for p in powers if p.base.has(sp.log) and not p.exp.has(*question.variables))
-    power, steps = ample, certificate.steps(question.with_logs(ample))
-    for fewer in range(5):
-        with contextlib.suppress(Unknown):
-            power, steps = fewer, certificate.steps(question.with_logs(fewer))
-            break
-    return [
-        f"Multiply the right side by `{sp.log(sp.Mul(*question.variables))}` to the power {power}.",
-        *steps,
-    ]
+def _argument(claim: BigO, question: Question) -> tuple[Argument | None, str]:
+    """A proof, or else what stood in its way."""
+    prove = arguments.prove_up_to_logarithms if claim.hides_logs else arguments.prove
+    try:
+        return prove(question), ""
+    except NotReal as obstacle:
+        raise Undecided(question.shown(f"The claim says nothing at large values: {obstacle}.")) from None
+    except Unsettled as obstacle:
+        return None, question.shown(str(obstacle))
 
 
-def _dependence(question: Question) -> tuple[str, ...]:
-    whole = sp.Tuple(question.f, question.g, *question.regime)
-    symbols = {symbol for symbol in whole.free_symbols if isinstance(symbol, sp.Symbol)}
-    return tuple(sorted(symbol.name for symbol in symbols - {*question.variables, *question.floats}))
+def _refutes(path: Path, claim: BigO, question: Question) -> bool:
+    if not paths.fails(question.with_logarithms(ANY_POWER) if claim.hides_logs else question, path):
+        return False
+    # A negative lower bound on a measured quantity says nothing of its size.
+    return not claim.is_measured or path.along.signs(path.put(question.f)) == POSITIVE
 
 
-def _failure(claim: BigO, question: Question, path: Path, premises: dict[str, Any]) -> Numeric:
-    def text(e: Any) -> str:
-        return question.shown(str(e.xreplace(_NAMED)))
+def _proof(question: Question, argument: Argument) -> Proof:
+    fixed = question.fixed_in(sp.Tuple(question.f, question.g, *question.regime))
+    return Proof("orders", tuple(argument.steps), tuple(sorted(symbol.name for symbol in fixed)))
 
-    sides = [path.put(question.f), path.put(question.g)]
-    sizes = [path.along.of(side).size for side in sides]
-    orders = [sp.S.Zero if size is None else written(size, t) for size in sizes]
-    details: dict[str, Any] = {
+
+def _failure(claim: BigO, question: Question, path: Path, premises: dict[str, object]) -> Numeric:
+    def text(e: Expr) -> str:
+        return question.shown(str(e.xreplace({t: sp.Symbol("t", positive=True)})))
+
+    f, g = path.put(question.f), path.put(question.g)
+    orders = [_order(side, path) for side in (f, g)]
+    left = text(orders[0])
+    right = f"is `O({text(orders[1])})`" if 1 in path.along.signs(g) else "is not positive"
+    details: dict[str, object] = {
         "f": str(claim.left),
         "g": str(claim.right),
         "Path": ", ".join(f"{x.name} = {text(way)}" for x, way in {**path.ways, **path.values}.items()),
-        "Along it": f"As the whole number `t` grows, `|f|` has the order `{text(orders[0])}`, and "
-        + (f"`g` is `O({text(orders[1])})`." if 1 in path.along.signs(sides[1]) else "`g` is not positive."),
+        "Along it": f"As the whole number `t` grows, `|f|` has the order `{left}`, and `g` {right}.",
     }
-    if rows := _rows(question, path, sides):
+    if claim.hides_logs:
+        details["Logarithms"] = f"No power of `{question.logarithm}` makes up the difference."
+    if rows := _rows(question, path, f, g):
         details["As t grows"] = dict(zip(("t", "|f|", "g", "|f| / g"), zip(*rows, strict=True), strict=True))
-    elif rows := _rows(question, path, orders):
-        details["The sides shown"] = (
-            f"They are those two orders at `t = 10^{rows[-1][0][2:]}`, without constants."
-        )
-    if len(question.variables) > 1 and not premises:
-        for also in certificate.narrowed(
-            question.with_logs(20) if claim.hides_logs else question, claim.hides_logs
-        ):
-            if any(paths.inside(replace(question, regime=(*question.regime, *also)), 40)):
-                details[REGIME] = str(sp.And(*also))
-                break
-    given = claim.details() if callable(claim.details) else claim.details
-    left, right = (rows or [("", math.inf, 0.0)])[-1][1:3]
-    return Numeric("O", left, right, details={**details, **premises, **(given or {})})
+    elif rows := _rows(question, path, *orders):
+        place = rows[-1].t.replace("1e", "10^")
+        details["The sides shown"] = f"They are those two orders at `t = {place}`, without constants."
+    if len(question.variables) > 1 and not premises and (regime := _regime(claim, question)) is not None:
+        details[REGIME] = str(regime)
+    last = rows[-1] if rows else Row("", math.inf, 0.0, math.inf)
+    return Numeric("O", last.left, last.right, details={**details, **premises, **premise.details_of(claim)})
 
 
-def _rows(question: Question, path: Path, sides: list[Any]) -> list[tuple[Any, ...]]:
+def _order(side: Expr, path: Path) -> Expr:
+    size = path.along.of(side).size
+    return sp.S.Zero if size is None else growth_at(size, t)
+
+
+def _regime(claim: BigO, question: Question) -> sp.Basic | None:
+    if claim.hides_logs:
+        question = question.with_logarithms(arguments.ample_logarithms(question))
+    return sufficient_regime(question, claim.hides_logs)
+
+
+def _rows(question: Question, path: Path, f: Expr, g: Expr) -> list[Row]:
     """The two sides at some values of t, where the regime holds and interval arithmetic pins them down."""
-    rows, constants = [], path.along.constants
-    for power in (1, 2, 4, 8, 16, 32, 64):
-        at = {t: (sp.Integer(10) ** power,) * 2, **constants.ranges}
-        boxes = [enclosure(side, at) for side in sides]
-        if all(abs(box).b < 1e300 and box.delta <= 1e-9 * abs(box).b for box in boxes):
-            left, right = abs(float(boxes[0].mid)), float(boxes[1].mid)
-            with contextlib.suppress(Unknown):
-                here = Expansion(sp.Dummy(), question.constants(assuming=False))
-                here.constants.ranges.update(at)
-                if left and all(truth(path.put(hypothesis), here) for hypothesis in question.regime):
-                    rows.append((f"1e{power}", left, right, left / right if right else math.inf))
-    return rows[-6:]
+    rows = []
+    for digits in DIGITS_OF_T:
+        here = Expansion(sp.Dummy(), question.constants(assuming=False))
+        here.constants.ranges[t] = (sp.Integer(10) ** digits,) * 2
+        left, right = (_pinned_down(side, here) for side in (f, g))
+        if left and right is not None:
+            with contextlib.suppress(Unsettled):
+                if all(truth(path.put(hypothesis), here) for hypothesis in question.regime):
+                    rows.append(
+                        Row(f"1e{digits}", abs(left), right, abs(left) / right if right else math.inf)
+                    )
+    return rows[-MAX_ROWS:]
+
+
+def _pinned_down(e: Expr, here: Expansion) -> float | None:
+    low, high = enclosure(e, here.constants.ranges)
+    size = max(abs(low), abs(high))
+    return float((low + high) / 2) if size < LARGEST_SHOWN and high - low <= WIDEST_SHOWN * size else None

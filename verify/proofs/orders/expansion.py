@@ -1,130 +1,128 @@
 """Expand a sympy expression in one growing variable, by a rule for each function that it holds."""
 
+import contextlib
+from collections.abc import Callable
 from functools import reduce
-from typing import Any
 
 import sympy as sp
+from sympy import Expr
 
-from verify.proofs.orders import domain, special
-from verify.proofs.orders.constants import (
-    ANY,
-    NEGATIVE,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    POSITIVE,
-    Constants,
-    Signs,
-)
-from verify.proofs.orders.series import ONE, Arithmetic, Imprecise, Series, X, single, written
+from verify.proofs.orders.constants import Constants
+from verify.proofs.orders.finiteness import as_constant
+from verify.proofs.orders.obstacles import Cancelled
+from verify.proofs.orders.rewriting import rewritten
+from verify.proofs.orders.series import LINEAR, STEADY, Arithmetic, Parts, Series, growth_at, single
+from verify.proofs.orders.signs import ANY, NONNEGATIVE, POSITIVE, Signs
 
-LENGTHS = (2, 4, 8)
-_ANALYTIC = (sp.sin, sp.cos, sp.erf, sp.erfc, sp.atan, sp.gamma, sp.loggamma)
+LENGTHS = (2, 4, 8)  # Of the series that are tried in turn. A longer one survives more cancelling.
+
+# A function's series, from those of its arguments.
+_OPERATIONS: dict[type, Callable[..., Series]] = {
+    sp.Add: Arithmetic.add,
+    sp.Mul: lambda a, *parts: reduce(a.multiply, parts),
+    sp.exp: Arithmetic.exp,
+    sp.log: Arithmetic.log,
+    sp.Abs: Arithmetic.absolute,
+    sp.Max: lambda a, *parts: reduce(a.larger, parts),
+    sp.Min: lambda a, *parts: -reduce(a.larger, [-part for part in parts]),
+}
+_SMOOTH_EVERYWHERE = (sp.sin, sp.cos, sp.erf, sp.erfc, sp.atan)
 
 
 class Expansion:
-    def __init__(self, variable: Any, constants: Constants) -> None:
-        self.variable, self.variables, self.constants = variable, [variable], constants
-        self.doubts: list[Any] = []  # What may fail to be real. A bound holds wherever these are.
-        self.arithmetic = Arithmetic(constants, LENGTHS[0])
-        self._known: dict[tuple[Any, int], Series] = {}
+    """The scope of one variable."""
 
-    def along(self, variable: Any) -> "Expansion":
+    def __init__(self, variable: sp.Symbol, constants: Constants) -> None:
+        self.variable, self.variables = variable, [variable]
+        self.constants = constants
+        self.doubts: list[Expr] = []
+        self.arithmetic = Arithmetic(constants, LENGTHS[0])
+        self._known: dict[tuple[Expr, int], Series] = {}
+
+    def along(self, variable: sp.Symbol) -> "Expansion":
         return Expansion(variable, self.constants)
 
-    def of(self, e: Any) -> Series:
+    def of(self, e: Expr) -> Series:
         """The shortest series that shows a leading term, or else the longest that can be had."""
-        for length in LENGTHS:
-            try:
+        for length in LENGTHS[:-1]:
+            with contextlib.suppress(Cancelled):
                 found = self._series(e, Arithmetic(self.constants, length))
-                if found.terms or found.rest is None or length == LENGTHS[-1]:
+                if found.terms or found.rest is None:
                     return found
-            except Imprecise:
-                if length == LENGTHS[-1]:
-                    raise
-        raise AssertionError
+        return self._series(e, Arithmetic(self.constants, LENGTHS[-1]))
 
-    def signs(self, e: Any) -> Signs:
+    def parts(self, e: Expr) -> Parts:
+        """From the shortest series whose remainder tends to 0."""
+        for length in LENGTHS:
+            with contextlib.suppress(Cancelled):
+                return self.arithmetic.split(self._series(e, Arithmetic(self.constants, length)))
+        raise Cancelled
+
+    def signs(self, e: Expr) -> Signs:
         found = self.of(e)
         return ANY if found.rest is not None and not found.terms else self.arithmetic.signs(found)
 
-    def large(self, e: Any) -> bool:
-        """Whether it is certain to tend to plus infinity."""
-        return self.signs(e) == POSITIVE and self.arithmetic.compare(self.of(e).terms[0][1], ONE) > 0
+    def tends_to_infinity(self, e: Expr) -> bool:
+        if self.signs(e) != POSITIVE:
+            return False
+        return self.arithmetic.compare(self.of(e).terms[0].growth, STEADY) > 0
 
-    def leading(self, e: Any) -> Any:
+    def leading(self, e: Expr) -> Expr:
         """The leading term as an expression or, if there is none, a bound up to a constant factor."""
         found = self.of(e)
         if found.size is None:
             return sp.S.Zero
-        return (found.terms[0][0] if found.terms else 1) * written(found.size, self.variable)
+        coefficient = found.terms[0].coefficient if found.terms else 1
+        return coefficient * growth_at(found.size, self.variable)
 
-    def _series(self, e: Any, a: Arithmetic) -> Series:
+    def _series(self, e: Expr, a: Arithmetic) -> Series:
         if (e, a.length) not in self._known:
             self._known[e, a.length] = self._expand(e, a)
         return self._known[e, a.length]
 
-    def _expand(self, e: Any, a: Arithmetic) -> Series:
+    def _expand(self, e: Expr, a: Arithmetic) -> Series:
         if self.variable not in e.free_symbols:
-            return a.add(single(domain.checked(e, self)))
+            return a.add(single(as_constant(e, self)))
         if e == self.variable:
-            return single(1, X)
-        if e.is_Add or e.is_Mul:
-            parts = [self._series(part, a) for part in e.args]
-            return a.add(*parts) if e.is_Add else reduce(a.multiply, parts)
-        if e.is_Pow and self.variable not in e.exp.free_symbols:
-            base = self._series(e.base, a)
-            if not e.exp.is_integer and not self.signs(e.base) <= NONNEGATIVE:
+            return single(sp.S.One, LINEAR)
+        if e.func in _OPERATIONS:
+            return _OPERATIONS[e.func](a, *(self._series(part, a) for part in e.args))
+        found = self._power(e, a) if e.is_Pow else self._near_a_limit(e, a)
+        return self._series(rewritten(e, self), a) if found is None else found
+
+    def _power(self, e: sp.Pow, a: Arithmetic) -> Series | None:
+        base = self._series(e.base, a)
+        if self.variable not in e.exp.free_symbols:
+            if not (e.exp.is_integer or self.signs(e.base) <= NONNEGATIVE):
                 self.doubts.append(e)
-            return a.power(base, domain.checked(e.exp, self))
-        if e.is_Pow and self.signs(e.base) == POSITIVE:
-            return a.exp(a.multiply(self._series(e.exp, a), a.log(self._series(e.base, a))))
-        if isinstance(e, sp.exp | sp.log):
-            return (a.exp if isinstance(e, sp.exp) else a.log)(self._series(e.args[0], a))
-        if isinstance(e, sp.Abs):
-            return self._absolute(self._series(e.args[0], a), a)
-        if isinstance(e, sp.Max | sp.Min):
-            parts = [self._series(part, a) for part in e.args]
-            if isinstance(e, sp.Max):
-                return reduce(lambda p, q: self._larger(p, q, a), parts)
-            return a.negate(reduce(lambda p, q: self._larger(p, q, a), map(a.negate, parts)))
-        if (
-            isinstance(e, (*_ANALYTIC, sp.floor, sp.ceiling))
-            and (found := self._near_limit(e, a)) is not None
-        ):
-            return found
-        return self._series(special.elementary(e, self), a)
+            return a.power(base, as_constant(e.exp, self))
+        if self.signs(e.base) == POSITIVE:
+            return a.exp(a.multiply(self._series(e.exp, a), a.log(base)))
+        return None
 
-    def _absolute(self, s: Series, a: Arithmetic) -> Series:
-        if not s.terms or a.signs(s) <= NONNEGATIVE:
-            return s
-        if a.signs(s) <= NONPOSITIVE:
-            return a.negate(s)
-        return Series(((sp.Abs(s.terms[0][0]), s.terms[0][1]),), Series(s.terms[1:], s.rest).size)
-
-    def _larger(self, p: Series, q: Series, a: Arithmetic) -> Series:
-        gap = a.add(p, a.negate(q))
-        if gap.terms and a.signs(gap) in (POSITIVE, NEGATIVE):
-            return p if a.signs(gap) == POSITIVE else q
-        if gap.terms and p.terms and q.terms and p.size == q.size:
-            rests = [Series(s.terms[1:], s.rest).size for s in (p, q)]
-            return a.collect([(sp.Max(p.terms[0][0], q.terms[0][0]), p.terms[0][1])], rests)
-        return a.multiply(single(sp.S.Half), a.add(p, q, self._absolute(gap, a)))
-
-    def _near_limit(self, e: Any, a: Arithmetic) -> Series | None:
+    def _near_a_limit(self, e: Expr, a: Arithmetic) -> Series | None:
         """A function of an argument that stays bounded. None if the argument does not."""
+        if not isinstance(e, (*_SMOOTH_EVERYWHERE, sp.gamma, sp.loggamma, sp.floor, sp.ceiling)):
+            return None
+        (argument,) = e.args
         try:
-            size = self.of(e.args[0]).size
-            if size is not None and a.compare(size, ONE) > 0:
+            size = self.of(argument).size
+            if size is not None and a.compare(size, STEADY) > 0:
                 return None
-            _, limit, small = a.split(self._series(e.args[0], a))
-        except Imprecise:
+            _, limit, vanishing = a.split(self._series(argument, a))
+        except Cancelled:
             return None
         if isinstance(e, sp.floor | sp.ceiling):
-            if not limit.is_Rational or len(side := self.signs(e.args[0] - limit)) > 1:
-                return None
-            return single(e.func(limit + sp.Rational(min(side), 2 * limit.q)))
-        if isinstance(e, sp.gamma | sp.loggamma) and not (limit.is_Rational and limit > 0):
+            return self._rounded(e, limit)
+        if not (isinstance(e, _SMOOTH_EVERYWHERE) or (limit.is_Rational and limit > 0)):
             return None
         x = sp.Dummy(real=True)
-        slopes = [e.func(x).diff(x, j).xreplace({x: limit}) / sp.factorial(j) for j in range(a.length)]
-        return a.taylor(slopes, small)
+        derivatives = [e.func(x).diff(x, j).xreplace({x: limit}) for j in range(a.length)]
+        return a.taylor([slope / sp.factorial(j) for j, slope in enumerate(derivatives)], vanishing)
+
+    def _rounded(self, e: Expr, limit: Expr) -> Series | None:
+        """A floor or a ceiling is constant in the end, if its argument nears a fraction from one side."""
+        if not limit.is_Rational:
+            return None
+        side, *others = self.signs(e.args[0] - limit)
+        return None if others else single(e.func(limit + sp.Rational(side, 2 * limit.q)))

@@ -1,27 +1,34 @@
-"""`big_o`, as a claim states it."""
+"""`big_o` and `big_o_tilde`, as a claim states them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import sympy as sp
+from sympy import Expr
 
 from verify.claims.comparison import Comparison, Details, Symbolic
+
+Measurement = tuple[Mapping[sp.Symbol, float], float]  # The symbols' values, and the quantity there.
 
 
 @dataclass(eq=False)
 class BigO(Symbolic):
-    growing: tuple[Any, ...] = ()
-    runs: Sequence[tuple[Mapping[Any, float], float]] | None = None
+    growing: tuple[sp.Symbol, ...] = ()
+    runs: Sequence[Measurement] | None = None
     because: tuple[Comparison, ...] | None = None
     hides_logs: bool = False  # Whether it is `big_o_tilde`.
 
+    @property
+    def is_measured(self) -> bool:
+        """Whether f is only a lower bound on the quantity that the claim is about."""
+        return self.runs is not None or self.because is not None
+
 
 def big_o(
-    f: Any,
-    g: Any,
-    *growing: Any,
-    runs: Sequence[tuple[Mapping[Any, float], float]] | None = None,
+    f: Expr | float,
+    g: Expr | float,
+    *growing: sp.Symbol,
+    runs: Sequence[Measurement] | None = None,
     because: Comparison | Sequence[Comparison] | None = None,
     details: Details = None,
 ) -> Comparison:
@@ -59,10 +66,10 @@ def big_o(
 
 
 def big_o_tilde(
-    f: Any,
-    g: Any,
-    *growing: Any,
-    runs: Sequence[tuple[Mapping[Any, float], float]] | None = None,
+    f: Expr | float,
+    g: Expr | float,
+    *growing: sp.Symbol,
+    runs: Sequence[Measurement] | None = None,
     because: Comparison | Sequence[Comparison] | None = None,
     details: Details = None,
 ) -> Comparison:
@@ -82,10 +89,9 @@ def big_o_tilde(
     return replace(claim, hides_logs=True)
 
 
-def require_distinct(symbols: set[Any], growing: Sequence[Any]) -> None:
+def require_distinct(symbols: set[sp.Basic], growing: Sequence[sp.Symbol]) -> None:
     """To sympy, two symbols of one name differ if their assumptions do, which is seldom what was meant."""
     for symbol in growing:
-        if any(
-            other != symbol and getattr(other, "name", None) == symbol.name for other in {*symbols, *growing}
-        ):
+        others = {*symbols, *growing} - {symbol}
+        if any(getattr(other, "name", None) == symbol.name for other in others):
             raise ValueError(f"two symbols are called {symbol.name}, with different assumptions")

@@ -1,236 +1,241 @@
-"""The order of a sum or an integral, from an antiderivative of its term.
+"""A sum or an integral, written without its outermost sign of summation."""
 
-If F(k) - F(k - 1) has the order of a term of one sign, then the sum up to n has the order of F(n), apart
-from a constant (the Stolz-Cesaro theorem). For an integral, F' takes the place of the difference. F is
-guessed from the term's leading monomial, and the guess is checked by expanding it.
-"""
-
-from typing import TYPE_CHECKING, Any, NamedTuple
+import contextlib
+from dataclasses import replace
 
 import sympy as sp
+from sympy import Expr, oo
 
-from verify.proofs.orders.constants import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Signs, Unknown
-from verify.proofs.orders.series import ONE, Monomial, written
+from verify.proofs.orders import regular_sums
+from verify.proofs.orders.antiderivatives import (
+    Antiderivative,
+    antiderivative,
+    is_exp_log,
+    require_convergence,
+)
+from verify.proofs.orders.obstacles import Unsettled
+from verify.proofs.orders.scope import Scope, variables_in
+from verify.proofs.orders.series import STEADY, growth_at
+from verify.proofs.orders.signs import ANY, NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Signs
+from verify.proofs.orders.totals import INDEX, POINT, Total, certain_signs
 
-if TYPE_CHECKING:
-    from verify.proofs.orders.expansion import Expansion
-    from verify.proofs.orders.special import Scope
-
-_INDEX, _POINT = sp.Dummy("k", positive=True, integer=True), sp.Dummy("x", positive=True)
-_EXACT_TERMS = 2
-
-
-class _Antiderivative(NamedTuple):
-    """exact + theta * remainder, for a bounded theta, which may be known to be positive."""
-
-    exact: Any
-    remainder: Any
-    positive: bool
-    converges: bool
+# How many terms are written out: of a sum of fractions, which stays one number, and of any other.
+MAX_FRACTIONS, MAX_TERMS = 2000, 100
+PAST_THE_LOGARITHMS = 16  # From here on, log log log x is positive.
 
 
-def closed_form(e: Any, scope: "Scope") -> Any:
-    """A Sum or an Integral without its outermost sign of summation."""
+def estimate(e: sp.Sum | sp.Integral, scope: Scope) -> Expr:
+    """It equals `e` for some values of the bounded quantities and constants that it brings in."""
+    total = _outermost(e, scope)
+    if total.is_sum and (written_out := _written_out(total, scope)) is not None:
+        return written_out
+    outside, term = sp.factor_terms(total.term).as_independent(total.k, as_Add=False)
+    total = total.of(term)
+    if variables_in(scope, term):
+        return outside * _with_variables_in_the_term(total, scope)
+    moving_ends = variables_in(scope, total.low, total.high)
+    if not moving_ends:
+        return outside * _between_fixed_ends(total, scope)
+    if len(moving_ends) > 1 and (regular := regular_sums.estimate(total, scope)) is not None:
+        return outside * regular
+    return outside * _between_moving_ends(total, scope)
+
+
+def has_positive_factors(e: sp.Product, scope: Scope) -> bool:
+    """Whether they are all defined and positive, so that the product is the exponential of a sum."""
+    factor = e.function
+    for index, low, _ in e.limits:
+        factor = factor.subs(index, low + sp.Dummy(nonnegative=True, integer=True))
+    return certain_signs(factor, scope) == POSITIVE
+
+
+def _outermost(e: sp.Sum | sp.Integral, scope: Scope) -> Total:
+    """Its variable is declared to be what the range shows, and no more."""
     *inner, limits = e.limits
     if len(limits) != 3:
-        raise Unknown(f"`{e}` has no limits")
+        raise Unsettled(f"`{e}` has no limits")
     bound, low, high = limits
-    discrete, term = isinstance(e, sp.Sum), e.func(e.function, *inner) if inner else e.function
-    few = 2000 if term.free_symbols <= {bound} and term.is_rational_function() else 100
-    if discrete and low.is_Integer and high.is_Integer and 0 <= high - low < few:
-        return sp.Add(*(term.subs(bound, value) for value in range(low, high + 1)))
-    positive = low.is_positive if discrete else low.is_nonnegative and high.is_extended_positive
-    k = sp.Dummy("k", real=True, integer=(discrete and low.is_integer) or None, positive=positive or None)
-    outside, term = sp.factor_terms(term.xreplace({bound: k})).as_independent(k, as_Add=False)
-    if term.free_symbols & set(scope.variables):
-        return outside * _separated(e, term, k, low, high, scope)
-    if not (low.free_symbols | high.free_symbols) & set(scope.variables):
-        return outside * _constant(term, k, low, high, discrete, scope)
-    if not discrete and positive and not high.free_symbols & set(scope.variables) and scope.large(1 / low):
-        return outside * sp.Integral(term.xreplace({k: 1 / k}) / k**2, (k, 1 / high, 1 / low))
-
-    x = _INDEX if discrete and low.is_integer else _POINT
-    found = _antiderivative(term.xreplace({k: x}), x, discrete, scope)
-    whole = found.exact + scope.constants.bounded(("remainder", e), positive=found.positive) * found.remainder
-    if high is not sp.oo and not scope.large(high):
-        if not discrete or low.free_symbols & set(scope.variables) or scope.signs(high) != POSITIVE:
-            raise Unknown(f"the upper limit of `{e}` may not grow")
-        _signs_over(term, k, low, sp.oo, discrete, scope)
-        # A short sum is bounded. Past 16, each logarithm in the order of a long one is positive.
-        order = 0 if found.converges else written(scope.along(x).of(whole).size or ONE, high + 16)
-        return outside * scope.constants.bounded(("short", e)) * (1 + order)
-    if high is sp.oo and not found.converges:
-        raise Unknown(f"`{e}` may diverge")
-    rounded = discrete and not (high - low).is_integer  # The last index may fall short of the limit.
-    end = high - scope.constants.bounded(("end", low, high), 0, 1) if rounded else high
-    upper = 0 if high is sp.oo else whole.xreplace({x: end})
-    if low.free_symbols & set(scope.variables):
-        if not scope.large(low) or (high is not sp.oo and not scope.signs(high - low) <= NONNEGATIVE):
-            raise Unknown(f"the limits of `{e}` may not be large and in order")
-        return outside * (upper - whole.xreplace({x: low - int(discrete)}))
-    if found.converges:
-        return outside * (_constant(term, k, low, sp.oo, discrete, scope) + upper)
-    _signs_over(term, k, low, sp.oo, discrete, scope)
-    return outside * (scope.constants.unknown((term.xreplace({k: x}), low, discrete)) + upper)
+    if low is oo or high is -oo:
+        raise Unsettled("the limits of a sum or an integral are out of order")
+    is_sum = isinstance(e, sp.Sum)
+    low_signs = NEGATIVE if low is -oo else scope.signs(low)
+    high_signs = POSITIVE if high is oo else scope.signs(high)
+    positive = low_signs == POSITIVE if is_sum else low_signs <= NONNEGATIVE and high_signs == POSITIVE
+    k = sp.Dummy("k", real=True, integer=(is_sum and low.is_integer) or None, positive=positive or None)
+    term = e.func(e.function, *inner) if inner else e.function
+    return Total(term.xreplace({bound: k}), k, low, high, is_sum)
 
 
-def has_positive_terms(e: Any, scope: "Scope") -> bool:
-    """Whether a Product's factors are all defined and positive, so that it is the exponential of a Sum."""
-    term = e.function
-    for index, low, _ in e.limits:
-        term = term.subs(index, low + sp.Dummy(nonnegative=True, integer=True))
-    return _certain_signs(term, scope) == POSITIVE
+def _written_out(total: Total, scope: Scope) -> Expr | None:
+    low, high = total.low, total.high
+    if low.is_Integer and high.is_Integer:
+        is_a_fraction = total.term.free_symbols <= {total.k} and total.term.is_rational_function()
+        if high - low < (MAX_FRACTIONS if is_a_fraction else MAX_TERMS):
+            return sp.Add(*(total.at(sp.Integer(index)) for index in range(low, high + 1)))
+    return sp.S.Zero if low is not -oo and high is not oo and scope.signs(high - low) == NEGATIVE else None
 
 
-def _constant(term: Any, k: Any, low: Any, high: Any, discrete: bool, scope: "Scope") -> Any:
-    """A symbol for the value between fixed limits, once it is shown to be finite."""
-    x = _INDEX if discrete and low.is_integer else _POINT
-    signs = _signs_over(term, k, low, high, discrete, scope)
-    if high is sp.oo:
-        _require_convergence(term.xreplace({k: x}), x, discrete, scope)
-        if discrete and low == 1 and term.is_Pow and term.base == k and term.exp.is_Rational:
+# The term holds no variable.
+
+
+def _between_fixed_ends(total: Total, scope: Scope) -> Expr:
+    """A symbol for the value, once it is shown to be finite."""
+    term, k, low, high = total.term, total.k, total.low, total.high
+    signs = _signs_on_the_range(total, scope)
+    if high is oo:
+        require_convergence(total.at(total.variable), total.variable, total.is_sum, scope)
+        if total.is_sum and low == 1 and term.is_Pow and term.base == k and term.exp.is_Rational:
             return sp.zeta(-term.exp)
-    elif low is not -sp.oo:
-        length = scope.signs(high - low + int(discrete and bool((high - low).is_integer)))
-        if (
-            discrete and length != POSITIVE
-        ):  # sympy reads a sum whose limits are out of order as a difference.
-            raise Unknown("the limits of a sum may be out of order")
-        signs = signs if length == POSITIVE else ANY
-    return scope.constants.unknown((term.xreplace({k: x}), low, high, discrete), signs)
+    elif low is not -oo:
+        length = scope.signs(high - low)
+        if total.is_sum and not length <= NONNEGATIVE:
+            signs |= ZERO  # It may be empty.
+        if not total.is_sum and length != POSITIVE:
+            signs = ANY
+    return scope.constants.unknown(total.key, signs)
 
 
-def _signs_over(term: Any, k: Any, low: Any, high: Any, discrete: bool, scope: "Scope") -> Signs:
-    """The term's signs on the range, where it must be defined. An integral must converge at a finite end."""
-    for end in (low, high):
-        if end.is_finite is not False:
-            scope.signs(end)  # This checks that it is real.
-    if low is sp.oo or high is -sp.oo:
-        raise Unknown("the limits of a sum or an integral are out of order")
-    if low is -sp.oo:
-        x = _INDEX if discrete else _POINT
-        _require_convergence(term.xreplace({k: -x}), x, discrete, scope)
-        inside = k
-    elif discrete:
-        inside = low + sp.Dummy(nonnegative=True, integer=True)
-    else:
-        u = sp.Dummy(positive=True)
-        inside = low + u if high is sp.oo else (high + low * u) / (1 + u)
-    if not discrete:
-        ways = [1] if high is sp.oo else [-1] if low is -sp.oo else [high - low, low - high]
-        for end, way in zip([end for end in (low, high) if end.is_finite is not False], ways, strict=False):
-            _require_convergence(term.xreplace({k: end + way / _POINT}) / _POINT**2, _POINT, False, scope)
-    return _certain_signs(term.xreplace({k: inside}), scope)
+def _signs_on_the_range(total: Total, scope: Scope) -> Signs:
+    """The term must be defined there, and its total must converge everywhere but towards plus infinity."""
+    low, high = total.low, total.high
+    if not total.is_sum:
+        _require_convergence_at_finite_ends(total, scope)
+    if low is -oo:
+        x = INDEX if total.is_sum else POINT
+        require_convergence(total.at(-x), x, total.is_sum, scope)
+        return certain_signs(total.term, scope)
+    if total.is_sum:
+        return certain_signs(total.at(low + sp.Dummy(nonnegative=True, integer=True)), scope)
+    u = sp.Dummy(positive=True)
+    return certain_signs(total.at(low + u if high is oo else (high + low * u) / (1 + u)), scope)
 
 
-def _certain_signs(e: Any, scope: "Scope") -> Signs:
-    """With every symbol held fixed, and those that grow at 3 or more."""
-    fixed = scope.along(sp.Dummy())
-    signs = fixed.signs(e.xreplace({x: 3 + sp.Dummy(positive=True) for x in scope.variables}))
-    if fixed.doubts:
-        raise Unknown("a term of a sum or an integral may be undefined")
-    return signs
+def _require_convergence_at_finite_ends(total: Total, scope: Scope) -> None:
+    """Put k = end + way / x, so that x tends to infinity."""
+    is_finite = total.low is not -oo and total.high is not oo
+    length = total.high - total.low if is_finite else 1
+    for end, way in ((total.low, length), (total.high, -length)):
+        if end not in (oo, -oo):
+            require_convergence(total.at(end + way / POINT) / POINT**2, POINT, False, scope)
 
 
-def _require_convergence(term: Any, x: Any, discrete: bool, scope: "Scope") -> None:
-    for parity in ((-1) ** x, (-1) ** (x + 1), (-1) ** (x - 1)) if x == _INDEX else ():
-        size = sp.powsimp(term / parity)
-        # Leibniz's test. What is made of exp, log and positive powers is monotone in the end.
-        plain = all(isinstance(f, sp.log | sp.exp) for f in size.atoms(sp.Function)) and not size.has(sp.Sum)
-        if (
-            plain
-            and all(p.base.is_positive for p in size.atoms(sp.Pow))
-            and scope.along(x).large(1 / abs(size))
-        ):
-            return
-    if not _antiderivative(term, x, discrete, scope).converges:
-        raise Unknown("a sum or an integral may diverge")
+def _between_moving_ends(total: Total, scope: Scope) -> Expr:
+    k, low, high, x = total.k, total.low, total.high, total.variable
+    if (
+        not total.is_sum
+        and k.is_positive
+        and not variables_in(scope, high)
+        and scope.tends_to_infinity(1 / low)
+    ):
+        return sp.Integral(total.at(1 / k) / k**2, (k, 1 / high, 1 / low))
+    found = antiderivative(total.at(x), x, total.is_sum, scope)
+    theta = scope.constants.bounded(("remainder", total.key), positive=found.theta_is_positive)
+    primitive = found.exact + theta * found.remainder
+    if high is not oo and not scope.tends_to_infinity(high):
+        return _perhaps_short(total, found, primitive, scope)
+    if high is oo and not found.converges:
+        raise Unsettled(f"`{total.expression}` may diverge")
+
+    shortfall = 0 if total.reaches_its_end else scope.constants.between(("end", low, high), 0, 1)
+    upper = 0 if high is oo else primitive.xreplace({x: high - shortfall})
+    if variables_in(scope, low):
+        if not (scope.tends_to_infinity(low) and (high is oo or scope.signs(high - low) <= NONNEGATIVE)):
+            raise Unsettled(f"the limits of `{total.expression}` may not be large and in order")
+        return upper - primitive.xreplace({x: low - 1 if total.is_sum else low})
+    endless = replace(total, high=oo)
+    if found.converges:
+        return _between_fixed_ends(endless, scope) + upper
+    _signs_on_the_range(endless, scope)
+    return scope.constants.unknown(("offset", endless.key)) + upper
 
 
-def _antiderivative(term: Any, x: Any, discrete: bool, scope: "Scope") -> _Antiderivative:
-    known = scope.constants.antiderivatives
-    if (term, x, discrete) not in known:
-        known[term, x, discrete] = _integrate(term, scope.along(x), discrete)
-    return known[term, x, discrete]  # type: ignore[no-any-return]
+def _perhaps_short(total: Total, found: Antiderivative, primitive: Expr, scope: Scope) -> Expr:
+    """A sum whose upper end may not grow. A short one is bounded, and a long one has its usual order."""
+    if not total.is_sum or variables_in(scope, total.low) or scope.signs(total.high) != POSITIVE:
+        raise Unsettled(f"the upper limit of `{total.expression}` may not grow")
+    _signs_on_the_range(replace(total, high=oo), scope)
+    theta = scope.constants.bounded(("short", total.key))
+    if found.converges:
+        return theta
+    size = scope.along(total.variable).of(primitive).size or STEADY
+    return theta * (1 + growth_at(size, total.high + PAST_THE_LOGARITHMS))
 
 
-def _integrate(term: Any, along: "Expansion", discrete: bool) -> _Antiderivative:
-    x, moving, exact, converges = along.variable, along.constants.moving, sp.S.Zero, True
-    for count in range(_EXACT_TERMS + 1):
-        left = along.of(term - _slope(exact, x, discrete))
-        if along.doubts:
-            raise Unknown("a term of a sum or an integral may be undefined")
-        if left.size is None:
-            break
-        guess, slope = _guess(left.size, along, discrete)
-        converges = converges and along.arithmetic.compare(along.of(guess).terms[0][1], ONE) < 0
-        if not left.terms:
-            return _Antiderivative(exact, guess, False, converges)
-        coefficient = left.terms[0][0]
-        if count == _EXACT_TERMS or coefficient.free_symbols & moving:
-            signs = along.constants.signs(coefficient / slope)
-            return _Antiderivative(
-                exact, guess * min(signs) if len(signs) == 1 else guess, len(signs) == 1, converges
-            )
-        exact += coefficient / slope * guess
-    return _Antiderivative(exact, 0, False, converges)
+# The term holds a variable.
 
 
-def _guess(monomial: Monomial, along: "Expansion", discrete: bool) -> tuple[Any, Any]:
-    """F and a constant c other than 0, such that F's slope is c times the monomial, to leading order."""
-    x, m = along.variable, written(monomial, along.variable)
-    if m.free_symbols & along.constants.moving:
-        raise Unknown("an exponent in a sum oscillates")
-    if all(isinstance(factor, int) for factor, _ in monomial):
-        guesses = [m * x, m * x * sp.log(x), m * x * sp.log(x) * sp.log(sp.log(x))]
-    else:
-        rate = along.of(sp.expand_log(sp.log(m), force=True).diff(x)).size
-        guesses = [m / written(rate or ONE, x), m, m.xreplace({x: x + 1})]
-    for guess in guesses:
-        slope = along.of(_slope(guess, x, discrete))
-        if slope.terms and along.arithmetic.compare(slope.terms[0][1], monomial) == 0:
-            along.arithmetic.sign(slope.terms[0][0])
-            return guess, slope.terms[0][0]
-    raise Unknown(f"no antiderivative of `{m}` is known")
+def _with_variables_in_the_term(total: Total, scope: Scope) -> Expr:
+    for rule in (_split, _shifted, _with_a_steady_factor, regular_sums.estimate, _with_a_bounded_factor):
+        with contextlib.suppress(Unsettled):
+            if (found := rule(total, scope)) is not None:
+                return found
+    raise Unsettled(f"no rule covers `{total.expression}`")
 
 
-def _slope(f: Any, x: Any, discrete: bool) -> Any:
-    return f - f.xreplace({x: x - 1}) if discrete else f.diff(x)
+def _separates(term: Expr, k: sp.Symbol, scope: Scope) -> bool:
+    """Whether all its variables can be taken out of the sum."""
+    _, inside = sp.factor_terms(term).as_independent(k, as_Add=False)
+    return not variables_in(scope, inside)
 
 
-def _separated(e: Any, term: Any, k: Any, low: Any, high: Any, scope: "Scope") -> Any:
-    """The same in sums whose terms do not hold the variables: by splitting, shifting or bounding the term."""
-    variables, discrete = set(scope.variables), isinstance(e, sp.Sum)
+def _split(total: Total, scope: Scope) -> Expr | None:
+    parts = total.term.args if total.term.is_Add else sp.Add.make_args(sp.expand(total.term))
+    if total.term.is_Add or all(_separates(part, total.k, scope) for part in parts):
+        return sp.Add(*(total.of(part).expression for part in parts))
+    return None
 
-    def separable(part: Any, index: Any) -> bool:
-        return not sp.factor_terms(part).as_independent(index, as_Add=False)[1].free_symbols & variables
 
-    parts = sp.Add.make_args(sp.expand(term))
-    if all(separable(part, k) for part in parts) or term.is_Add:
-        return sp.Add(*(e.func(part, (k, low, high)) for part in (term.args if term.is_Add else parts)))
-    for inner in sorted(term.atoms(sp.Add), key=sp.default_sort_key):
-        offset, moved = inner.as_independent(k, as_Add=True)
-        j = sp.Dummy("k", real=True)
-        if moved == k and separable(shifted := term.xreplace({k: j - offset}), j):
-            return e.func(shifted, (j, low + offset, high + offset))
-        whole = not discrete or (high - low).is_integer
-        if moved == -k and whole and separable(shifted := term.xreplace({k: offset - j}), j):
-            return e.func(shifted, (j, offset - high, offset - low))
+def _shifted(total: Total, scope: Scope) -> Expr | None:
+    """With offset + k or offset - k as the new index."""
+    k, low, high = total.k, total.low, total.high
+    j = sp.Dummy("k", real=True)
+    for inner in sorted(total.term.atoms(sp.Add), key=sp.default_sort_key):
+        offset, rest = inner.as_independent(k, as_Add=True)
+        if rest == k:
+            moved = Total(total.at(j - offset), j, offset + low, offset + high, total.is_sum)
+        elif rest == -k and total.reaches_its_end:
+            moved = Total(total.at(offset - j), j, offset - high, offset - low, total.is_sum)
+        else:
+            continue
+        if _separates(moved.term, j, scope):
+            return moved.expression
+    return None
 
-    if not discrete or high is sp.oo or not scope.large(high) or low.free_symbols & variables:
-        raise Unknown(f"no rule covers `{e}`")
-    theta, inside = scope.constants.bounded(("between", e), 0, 1), {k: low + sp.Dummy(positive=True)}
-    pure, mixed = term.as_independent(*variables, as_Add=False)
-    if _certain_signs(pure.xreplace({k: low + sp.Dummy(nonnegative=True)}), scope) <= NONNEGATIVE:
-        first = _certain_signs(mixed.xreplace({k: low}), scope)
-        everywhere = first | _certain_signs(mixed.xreplace(inside), scope)
-        if isinstance(mixed, sp.Min) and everywhere <= NONNEGATIVE:
-            return theta * e.func(pure * next(part for part in mixed.args if part.has(k)), (k, low, high))
-        smooth = all(isinstance(f, sp.log | sp.exp) for f in mixed.atoms(sp.Function, sp.Min, sp.Max, sp.Sum))
-        slope = _certain_signs(mixed.diff(k).xreplace(inside), scope) if smooth else POSITIVE | NEGATIVE
-        if (
-            slope <= NONNEGATIVE or slope <= NONPOSITIVE
-        ):  # A monotone factor lies between its values at the ends.
-            between = theta * mixed.xreplace({k: low}) + (1 - theta) * mixed.xreplace({k: high})
-            return between * e.func(pure, (k, low, high))
-    raise Unknown(f"no rule covers `{e}`")
+
+def _with_a_steady_factor(total: Total, scope: Scope) -> Expr | None:
+    """If a monotone factor has one order at both ends, those values say more than its order does."""
+    if len(scope.variables) > 1 or total.high is oo:
+        return None
+    _, mixed = total.term.as_independent(*scope.variables, as_Add=False)
+    change = total.of(mixed).at(total.high) / total.of(mixed).at(total.low)
+    if isinstance(mixed, sp.Min) or scope.tends_to_infinity(change) or scope.tends_to_infinity(1 / change):
+        return None
+    return _with_a_bounded_factor(total, scope)
+
+
+def _with_a_bounded_factor(total: Total, scope: Scope) -> Expr | None:
+    """The term is a weight that is not negative, times a minimum or a monotone factor with the variables."""
+    k, low, high = total.k, total.low, total.high
+    if not total.is_sum or high is oo or variables_in(scope, low) or not scope.tends_to_infinity(high):
+        return None
+    weight, mixed = total.term.as_independent(*scope.variables, as_Add=False)
+    if not _signs_from_the_start(total.of(weight), scope) <= NONNEGATIVE:
+        return None
+    signs = _signs_from_the_start(total.of(mixed), scope)
+    theta = scope.constants.between(("between", total.key), 0, 1)
+    if isinstance(mixed, sp.Min) and signs <= NONNEGATIVE:
+        varying = next(part for part in mixed.args if part.has(k))
+        return theta * total.of(weight * varying).expression
+    if not is_exp_log(mixed):
+        return None
+    slope = certain_signs(total.of(mixed.diff(k)).at(low + sp.Dummy(positive=True)), scope)
+    if not (slope <= NONNEGATIVE or slope <= NONPOSITIVE):
+        return None
+    first, last = (total.of(mixed).at(end) for end in (low, high))
+    return (theta * first + (1 - theta) * last) * total.of(weight).expression
+
+
+def _signs_from_the_start(total: Total, scope: Scope) -> Signs:
+    """Of the term, at every real number from the lower end on."""
+    beyond = total.low + sp.Dummy(positive=True)
+    return certain_signs(total.at(total.low), scope) | certain_signs(total.at(beyond), scope)

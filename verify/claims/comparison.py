@@ -50,6 +50,8 @@ class Numeric(Comparison):
         None  # The closest that holds, in a list whose worst fails or is an equality.
     )
     failing: tuple[int, ...] = ()  # Of a list of several, the places of those that fail.
+    parts: int = 1  # The length of that list.
+    fails_at_tie: bool = False  # Whether it is strict, and its sides are exact.
 
     def __post_init__(self) -> None:
         if math.isnan(self.left) or math.isnan(self.right):
@@ -69,7 +71,8 @@ class Numeric(Comparison):
 
     @property
     def fails(self) -> bool:
-        return (excess := self.excess) > 0 and excess > self.slack
+        excess = self.excess
+        return excess >= 0 if self.fails_at_tie else excess > 0 and excess > self.slack
 
     @property
     def telling(self) -> bool:
@@ -79,11 +82,13 @@ class Numeric(Comparison):
 
     @property
     def closeness(self) -> float:
-        """left / right where both are positive; 1 at equality; -1 where rounding swamps both sides."""
+        """left / right where both are positive; 1 at equality; -1 where both are 0, or rounding swamps them."""
         size = max(abs(self.left), abs(self.right))
+        if size <= self.slack:
+            return -1.0
         if self.relation == "==" or math.isinf(size):
             return 2.0 if self.fails else float(self.relation == "==")
-        return max(0.0, 1 + self.excess / size) if size > self.slack else -1.0
+        return max(0.0, 1 + self.excess / size)
 
 
 @dataclass(eq=False)
@@ -173,6 +178,8 @@ def greater_than(
 def compared(relation: Relation, a: Any, b: Any, atol: float, rtol: float, details: Details) -> Comparison:
     if not (0 <= atol < math.inf and 0 <= rtol < math.inf):
         raise ValueError("atol and rtol must be finite and at least 0")
+    if relation in ("<", ">") and not (isinstance(a, _SYMPY) or isinstance(b, _SYMPY)):
+        return _strictly(relation, a, b, atol, rtol, details)
     if _fits_a_float(a) and _fits_a_float(b):
         return Numeric(relation, float(a), float(b), atol, rtol, details, None, 1, None, (a, b))
     if isinstance(a, _SYMPY) or isinstance(b, _SYMPY):
@@ -182,6 +189,28 @@ def compared(relation: Relation, a: Any, b: Any, atol: float, rtol: float, detai
     found = compare(relation, a, b, atol, rtol, details)
     found.sides = a, b
     return found
+
+
+def _strictly(relation: Relation, a: Any, b: Any, atol: float, rtol: float, details: Details) -> Numeric:
+    """A tie fails where no rounding could have made it, or where there is no tolerance."""
+    fails_at_tie = atol == rtol == 0 or (_is_exact(a) and _is_exact(b))
+    slack = (0.0, 0.0) if fails_at_tie else (atol, rtol)
+    found = compared("<=" if relation == "<" else ">=", a, b, *slack, details)
+    assert isinstance(found, Numeric)
+    if fails_at_tie and found.index is not None and not found.fails:
+        ties = np.argwhere(np.ma.filled(np.ma.asarray(a) == np.ma.asarray(b), False))
+        if len(ties):  # Two zeros are not the closest pair, but here they fail.
+            index = tuple(ties[0].tolist())
+            side = np.broadcast_arrays(a, b)[0].item(index)
+            found = replace(exactly(relation, side, side, 0, 0, details), index=index, size=found.size)
+    return replace(found, relation=relation, atol=atol, rtol=rtol, fails_at_tie=fails_at_tie and found.size > 0)
+
+
+def _is_exact(side: Any) -> bool:
+    array = np.asarray(side)
+    if array.dtype == object:
+        return all(isinstance(x, int | Fraction) for x in array.flat)
+    return array.dtype.kind in "biu"
 
 
 def _by_element(relation: str, a: Any, b: Any, atol: float, rtol: float, details: Details) -> Numeric:
@@ -232,7 +261,8 @@ def worst(comparisons: Sequence[Numeric]) -> Numeric:
     inequalities = inequalities if failing or chosen.relation == "==" else []
     size = sum(comparison.size for comparison in filled)
     nearest = max(inequalities, key=_nearness, default=None)
-    return replace(chosen, size=size, inequality=nearest, failing=failing if len(comparisons) > 1 else ())
+    failing = failing if len(comparisons) > 1 else ()
+    return replace(chosen, size=size, inequality=nearest, failing=failing, parts=len(comparisons))
 
 
 def _nearness(found: Numeric) -> tuple[bool, float, float]:

@@ -14,7 +14,7 @@ from verify.claims.comparison import Numeric
 from verify.claims.results import Outcome, Witness
 from verify.search.hunt import WAYS, Counterexample, Hunt, strongest
 from verify.search.instances.drawing import Instance
-from verify.search.rounding.numbers import run
+from verify.search.links import naming_part, with_links
 from verify.search.rounding.recheck import agree
 from verify.search.shrinking import shrink
 from verify.search.sweep import boundaries
@@ -119,12 +119,6 @@ def _fails(hunt: Hunt, careful: bool, instance: Instance) -> bool | None:
 def _refuted(hunt: Hunt, failures: list[tuple[Instance, Numeric]], simplify: bool = False) -> Outcome:
     trial, evidence = hunt.trial, _evidence(hunt)
     instance, found = _simplest(hunt, *failures[0]) if simplify else failures[0]
-    if simplify and hunt.rounding and hunt.recheck.is_beyond(instance):
-        reason = (
-            "It fails in floats on instances that are too large to run with more digits, and rounding "
-            "explains its failures on smaller ones. Give atol the size of your error."
-        )
-        return Outcome("inconclusive", reason, evidence=evidence)
     witness = trial.witness(instance, found)
     if not trial.is_control:
         worst, sides = strongest(hunt, [*failures, (instance, found)])
@@ -138,7 +132,9 @@ def _refuted(hunt: Hunt, failures: list[tuple[Instance, Numeric]], simplify: boo
     where = f" at index {list(found.index)}" if found.index else ""
     digits = next((n for n in range(4, 17) if f"{found.left:.{n}g}" != f"{found.right:.{n}g}"), 17)
     reason = f"The left side is {found.left:.{digits}g} and the right {found.right:.{digits}g}{where}."
-    return Outcome("refuted", reason, None, evidence, [(found.left, found.right)], witness)
+    return Outcome(
+        "refuted", naming_part(found) + reason, None, evidence, [(found.left, found.right)], witness
+    )
 
 
 def _unrefuted(hunt: Hunt) -> Outcome:
@@ -149,12 +145,18 @@ def _unrefuted(hunt: Hunt) -> Outcome:
     if too_few(*hunt.sampled, hunt.trial.instances):
         reason = f"Only {hunt.sampled[0]} of {sum(hunt.sampled):,} instances met the claim's assumptions."
         return Outcome("inconclusive", reason, evidence=evidence)
+    if hunt.recheck.unsettled:
+        reason = (
+            "It fails in floats on instances that are too large to run with more digits, and rounding or "
+            "overflow could not be ruled out there. Take logarithms, or give atol the size of your error."
+        )
+        return Outcome("inconclusive", reason, evidence=evidence)
     if not hunt.telling and (untested := _why_untested(hunt)):
         return Outcome("inconclusive", untested, evidence=evidence)
     reason = f"No counterexample in {hunt.met:,} instances."
     if hunt.rounding:
         reason += f" Rounding alone made {hunt.rounding:,} of them fail in floats."
-    return Outcome("supported", reason, hunt.tightness if hunt.telling else 1.0, evidence, hunt.points)
+    return Outcome("supported", reason, hunt.tightness, evidence, hunt.points)
 
 
 def _evidence(hunt: Hunt) -> dict[str, Any]:
@@ -176,9 +178,9 @@ def _why_untested(hunt: Hunt) -> str | None:
     if not infinite:
         return "Rounding errors swamp the comparison on every instance, so nothing was tested."
     runs = hunt.recheck.both_ways(infinite[0][0])
-    if runs is not None and runs[0].telling:
+    if runs is not None and runs.up.telling:
         return "A side overflows on every instance, so nothing was tested. Compare logarithms."
-    if runs is not None and runs[0].relation == "==" and not run.leaked:
+    if runs is not None and runs.up.relation == "==" and not runs.leaked:
         return None
     return "The bound is infinite, so vacuous, on every instance."
 
@@ -190,12 +192,12 @@ def _has_a_zero_side(hunt: Hunt, instance: Instance, found: Numeric) -> bool:
     if any(not isinstance(side, float | np.ndarray | np.floating) for side in zeros):
         return True
     runs = hunt.recheck.both_ways(instance)
-    if runs is None or run.leaked:  # A library's result may have underflowed.
+    if runs is None or runs.leaked:  # A library's result may have underflowed.
         return any(not isinstance(side, np.floating) for side in zeros)
     return any(
         not (up and agree(up, down))
-        for up, down in ((runs[0].left, runs[1].left), (runs[0].right, runs[1].right))
+        for up, down in ((runs.up.left, runs.down.left), (runs.up.right, runs.down.right))
     )
 
 
-ALWAYS = Kind("always", search, replay, instances=2_000)
+ALWAYS = Kind("always", *with_links(search, replay), instances=2_000)

@@ -1,28 +1,33 @@
 """A mean is bounded, or is a given value."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TypeVar, Unpack
+from typing import Unpack
 
 import numpy as np
 
-from verify.claims.assumptions import Discard, Undecided
+from verify.claims.assumptions import Undecided
 from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_options
 from verify.claims.comparison import Numeric
 from verify.claims.results import Outcome, Witness
 from verify.errors import UsageError
 from verify.search.instances.drawing import Instance
+from verify.search.links import with_links
 from verify.search.trial import Trial
 from verify.statistics.confirming import Confirmer
+from verify.statistics.dependence import right_is_random
 from verify.statistics.halving import Halving
 from verify.statistics.means import Bet, Bounded, SubGaussian
 from verify.statistics.sampling import Sampler
-from verify.statistics.steering import Steered
 
-T = TypeVar("T")
+_UNDRAWN = 5  # An event that n draws did not meet has a chance below this over n, 99 times in 100.
+_UNSEEN = (
+    "The right side may depend on chance, but never varied in the draws, so its mean is unknown. If it is "
+    "fixed, compute it from the claim's arguments alone."
+)
+_WEAK = {"<": "<=", ">": ">="}  # No sample shows that two means tie.
 _SIGNS = {"<=": (1,), ">=": (-1,), "==": (1, -1)}  # The directions in which the left side could be wrong.
 _ALLOWS = {"<=": "allows", ">=": "needs at least", "==": "needs"}
 _NEEDS_END = {
@@ -67,6 +72,9 @@ def in_expectation(
 class RightVaries(BaseException):
     """The right side was taken as fixed, and is not. So nothing found so far counts."""
 
+    def __init__(self, unseen: bool = False) -> None:
+        self.unseen = unseen  # Whether only its code shows that, and no draw.
+
 
 class Mean:
     """A draw counts its left side or, if the right may be random, the difference."""
@@ -92,6 +100,8 @@ class Mean:
         self._least, self._most = self.low - rounding, self.high + rounding
 
     def value(self, found: Numeric, fails: bool) -> float:
+        if found.relation in _WEAK:
+            found = replace(found, relation=_WEAK[found.relation], fails_at_tie=False)
         left, right = found.left, found.right
         if found.size > 1 or found.relation not in _SIGNS or self.relation not in ("", found.relation):
             raise TypeError("an in_expectation claim must return one comparison of two numbers, of one kind")
@@ -101,16 +111,13 @@ class Mean:
             raise ValueError(f"the left side is {left}, outside within = ({self.low}, {self.high})")
         if not self.relation:
             self._settle(found)
-        self.check_fixed(right)
+        if not self.subtracts and not math.isclose(right, self.allowed, rel_tol=1e-12):
+            raise RightVaries
         if right == self.allowed and math.isinf(right):
             return 0.0
         if not math.isfinite(left - right):
             raise Undecided("A side is infinite, or overflows, in some draws, so it has no mean to test.")
         return self._difference(left, right) if self.subtracts else left
-
-    def check_fixed(self, right: float) -> None:
-        if not self.subtracts and not math.isclose(right, self.allowed, rel_tol=1e-12):
-            raise RightVaries
 
     def refutation(self, sampler: Sampler) -> str:
         return (
@@ -118,8 +125,9 @@ class Mean:
             f"{_ALLOWS[self.relation]} {self.allowed:.4g}."
         )
 
-    def tightness(self, sampler: Sampler) -> float:
-        return Numeric(self.relation, sampler.mean, self.allowed).closeness
+    def tightness(self, sampler: Sampler) -> float | None:
+        closeness = Numeric(self.relation, sampler.mean, self.allowed).closeness
+        return closeness if closeness >= 0 else None
 
     @property
     def premise(self) -> str:
@@ -129,8 +137,8 @@ class Mean:
         if self.subtracts:
             return f"Each side lies from {self.low:.4g} to {self.high:.4g}."
         return (
-            f"The left side lies from {self.low:.4g} to {self.high:.4g}. The right side never varied, so it "
-            "is taken as fixed."
+            f"The left side lies from {self.low:.4g} to {self.high:.4g}. The right side is fixed, since no "
+            "random number goes into it."
         )
 
     def _settle(self, found: Numeric) -> None:
@@ -177,32 +185,39 @@ class Mean:
 
 
 def search(trial: Trial, stored: Witness | None) -> Outcome:
-    def run(random_right: bool) -> Outcome:
-        gaps: list[str] = []
-        halving = Halving(trial, partial(Mean, random_right=random_right, gaps=gaps))
-        outcome = halving.run(stored)
-        if outcome.witness:
-            witness, premise = _with_premise(halving.confirmer, outcome.witness)
-            return replace(outcome, reason=f"{outcome.reason} {premise}", witness=witness)
-        return Outcome("inconclusive", gaps[0], evidence=outcome.evidence) if gaps else outcome
-
-    return _fixed_or_random(run)
+    try:
+        return _search(trial, stored, random_right=False)
+    except RightVaries as varies:
+        outcome = _search(trial, stored, random_right=True)
+        if varies.unseen and outcome.verdict != "refuted":
+            return Outcome("inconclusive", _UNSEEN, evidence=outcome.evidence)
+        return outcome
 
 
 def replay(trial: Trial, witness: Witness) -> Witness | str:
-    def run(random_right: bool) -> Witness | str:
+    def again(random_right: bool) -> Witness | str:
         confirmer = Confirmer(trial, partial(Mean, random_right=random_right, gaps=[]))
         found = confirmer.replay(witness)
         return found if isinstance(found, str) else _with_premise(confirmer, found)[0]
 
-    return _fixed_or_random(run)
-
-
-def _fixed_or_random(run: Callable[[bool], T]) -> T:
     try:
-        return run(False)
+        return again(False)
     except RightVaries:
-        return run(True)
+        return again(True)
+
+
+def _search(trial: Trial, stored: Witness | None, random_right: bool) -> Outcome:
+    gaps: list[str] = []
+    halving = Halving(trial, partial(Mean, random_right=random_right, gaps=gaps))
+    outcome = halving.run(stored)
+    if outcome.witness:
+        witness, premise = _with_premise(halving.confirmer, outcome.witness)
+        return replace(outcome, reason=f"{outcome.reason} {premise}", witness=witness)
+    if gaps:
+        return Outcome("inconclusive", gaps[0], evidence=outcome.evidence)
+    if (worst := halving.worst) and _could_hide_a_failure(worst) and right_is_random(trial, worst.instance):
+        return Outcome("inconclusive", _UNSEEN, evidence=outcome.evidence)
+    return outcome
 
 
 def _with_premise(confirmer: Confirmer, witness: Witness) -> tuple[Witness, str]:
@@ -210,24 +225,23 @@ def _with_premise(confirmer: Confirmer, witness: Witness) -> tuple[Witness, str]
     sampler, trial = confirmer.witnessed, confirmer.trial
     assert sampler is not None
     assert isinstance(sampler.measure, Mean)
-    rng = np.random.default_rng(trial.seed("premise"))
-    sampler.draw(rng, max(20, trial.samples // 4) - sampler.spent)
-    for right in () if sampler.measure.subtracts else _far_right_sides(sampler, rng):
-        sampler.measure.check_fixed(right)
+    sampler.draw(np.random.default_rng(trial.seed("premise")), max(20, trial.samples // 4) - sampler.spent)
+    if not sampler.measure.subtracts and right_is_random(trial, sampler.instance) is not False:
+        raise RightVaries(unseen=True)
     premise = sampler.measure.premise
     return witness.model_copy(update={"details": witness.details | {"The test assumes": premise}}), premise
 
 
-def _far_right_sides(sampler: Sampler, rng: np.random.Generator) -> Iterator[float]:
-    """From draws in the far tails, since an importance weight may have its mean where no sample goes."""
-    steered = Steered(rng)
-    with suppress(Exception, Undecided):  # Code that breaks out there says nothing against the claim.
-        for _ in range(min(max(20, sampler.trial.samples // 20), 200)):
-            steered.follow(np.clip(rng.normal(0, 4, 1000), -6, 6))
-            with suppress(Discard):
-                yield sampler.trial.compare(sampler.instance, steered).right
-            if not len(steered.followed):
-                break
+def _could_hide_a_failure(sampler: Sampler) -> bool:
+    """Whether values of the right side, too rare to be drawn, could carry its mean past the left's."""
+    mean = sampler.measure
+    assert isinstance(mean, Mean)
+    room = {"<=": mean.allowed - mean.low, ">=": mean.high - mean.allowed, "==": mean.high - mean.low}
+    return not mean.subtracts and room[mean.relation] * _UNDRAWN / sampler.count > abs(
+        mean.allowed - sampler.mean
+    )
 
 
-IN_EXPECTATION = Kind("in_expectation", search, replay, instances=200, samples=20_000, leading=("rng",))
+IN_EXPECTATION = Kind(
+    "in_expectation", *with_links(search, replay), instances=200, samples=20_000, leading=("rng",)
+)

@@ -10,7 +10,7 @@ from verify.claims.assumptions import Discard
 from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_options
 from verify.claims.results import Outcome, Witness
 from verify.search.trial import Trial
-from verify.statistics.exponents import CONFIDENCE, Limit, check_sizes, median_interval
+from verify.statistics.exponents import CONFIDENCE, ClaimedExponent, check_sizes, median_interval
 from verify.statistics.repeats import ADVICE, habits
 from verify.statistics.sampling import position
 
@@ -49,7 +49,10 @@ def growth(
     >>> verify.audit(walk)[0].verdict
     'supported'
     """
-    terms = {"limit": Limit.of(id, below, above), "horizons": check_sizes(f"claim {id}: horizons", horizons)}
+    terms = {
+        "limit": ClaimedExponent.of(id, below, above),
+        "horizons": check_sizes(f"claim {id}: horizons", horizons),
+    }
     return declare(id, GROWTH, given, terms, options)
 
 
@@ -59,7 +62,7 @@ def replay(trial: Trial, witness: Witness) -> str:
 
 def search(trial: Trial, stored: Witness | None) -> Outcome:
     first, last = trial.fixed["horizons"]
-    limit: Limit = trial.claim.terms["limit"]
+    limit: ClaimedExponent = trial.claim.terms["limit"]
     exponents: list[float] = []
     rng = np.random.default_rng(trial.seed("draws"))
     start, discarded = position(rng), 0

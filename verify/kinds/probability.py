@@ -9,6 +9,7 @@ from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_
 from verify.claims.comparison import Numeric
 from verify.claims.results import Outcome, Statistics, Witness
 from verify.search.instances.drawing import Instance
+from verify.search.links import naming_part, with_links
 from verify.search.trial import Trial
 from verify.statistics import doubts, rare
 from verify.statistics.confirming import SHARES, Confirmer, alpha_for
@@ -173,7 +174,14 @@ def _refuted(event: rare.Event, statistics: Statistics, evidence: dict[str, obje
         f"is the mean of {len(event.estimates):,} unbiased estimates, from {event.calls:,} steered draws."
     )
     witness = trial.witness(instance, event.draw, statistics)
-    return Outcome("refuted", reason + remark, None, evidence, [(statistics.mean, event.bound)], witness)
+    reason = naming_part(event.draw) + reason + remark
+    return Outcome("refuted", reason, None, evidence, [(statistics.mean, event.bound)], witness)
 
 
-WITH_PROBABILITY = Kind("with_probability", search, replay, instances=200, samples=20_000, leading=("rng",))
+WITH_PROBABILITY = Kind(
+    "with_probability",
+    *with_links(search, replay, jointly=True),
+    instances=200,
+    samples=20_000,
+    leading=("rng",),
+)

@@ -21,7 +21,7 @@ from verify.optimising.racing import Race
 from verify.search.instances.drawing import Instance
 from verify.search.optimiser import maximise
 from verify.search.trial import Trial, too_few
-from verify.statistics.exponents import CONFIDENCE, Limit, check_sizes
+from verify.statistics.exponents import CONFIDENCE, ClaimedExponent, check_sizes
 from verify.statistics.repeats import ADVICE, habits
 from verify.statistics.sampling import position
 
@@ -59,7 +59,7 @@ def worst_case_growth(
     >>> round(verify.audit(rate)[0].evidence["exponent"][1], 2)
     0.5
     """
-    limit = Limit.of(id, below, above)
+    limit = ClaimedExponent.of(id, below, above)
     if not isinstance(grows, Mapping) or len(grows) != 1:
         raise UsageError(f'claim {id}: grows must name one argument and its sizes, as {{"T": (100, 10_000)}}')
     ((name, sizes),) = grows.items()
@@ -130,8 +130,7 @@ class AtSize:
         """With Student's interval, at half of the error that the exponent's is allowed."""
         values = self.draws(instance, "measure", max(8, self.trial.samples // 4), least=8)
         mean, varied = float(values.mean()), bool(np.ptp(values))
-        uses_rng, seeds_itself = (True, False) if varied else habits(self.trial, instance, varied)
-        if seeds_itself and not uses_rng:
+        if not varied and (found := habits(self.trial, instance, varied)).seeds_itself and not found.uses_rng:
             raise Undecided(
                 f"The claim ignores rng and seeds a generator itself, so one draw repeats. {ADVICE}"
             )
@@ -157,7 +156,7 @@ class AtSize:
         return np.array(values)
 
 
-def search(name: str, limit: Limit, trial: Trial, stored: Witness | None) -> Outcome:
+def search(name: str, limit: ClaimedExponent, trial: Trial, stored: Witness | None) -> Outcome:
     small, large = _sizes(trial, name)
     recalled = trial.recall(stored) if stored else None
     small.search([recalled] if recalled else [])
@@ -170,7 +169,7 @@ def search(name: str, limit: Limit, trial: Trial, stored: Witness | None) -> Out
         return Outcome("inconclusive", "The claim's assumptions discarded the worst instance's fresh draws.")
 
 
-def replay(name: str, limit: Limit, trial: Trial, witness: Witness) -> Witness | str:
+def replay(name: str, limit: ClaimedExponent, trial: Trial, witness: Witness) -> Witness | str:
     """The witness is the worst instance at the larger size. That at the smaller is sought again."""
     instance, (small, large) = trial.restore(witness), _sizes(trial, name)
     small.search([instance])
@@ -184,7 +183,7 @@ def _sizes(trial: Trial, name: str) -> tuple[AtSize, AtSize]:
     return AtSize(trial, name, first), AtSize(trial, name, last)
 
 
-def _judge(limit: Limit, small: AtSize, large: AtSize, worst: Instance) -> Outcome:
+def _judge(limit: ClaimedExponent, small: AtSize, large: AtSize, worst: Instance) -> Outcome:
     trial, sizes = large.trial, [small.size, large.size]
     first, last = small.measure(small.worst()), large.measure(worst)
     evidence = {

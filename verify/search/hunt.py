@@ -33,7 +33,7 @@ class Hunt:
         self.trial, self.recheck = trial, Recheck(trial)
         self.met = self.discarded = self.rounding = self.telling = 0
         self.sampled = 0, 0  # How many of the sampled instances were met, and how many discarded.
-        self.tightness = 0.0
+        self.tightness: float | None = None  # Sides that are both 0 have no ratio.
         self.points: list[tuple[float, float]] = []
         self.leaders: dict[Any, list[tuple[float, int, Instance]]] = {ratio: [], difference: []}
         self.blind: dict[bool, list[tuple[Instance, Numeric]]] = {False: [], True: []}  # By being infinite.
@@ -104,7 +104,8 @@ class Hunt:
         self.has_inequality |= found.relation != "==" or found.inequality is not None
         if found.telling:
             self.telling += 1
-            self.tightness = max(self.tightness, min(found.closeness, 1.0))
+            if found.closeness >= 0:
+                self.tightness = max(self.tightness or 0.0, min(found.closeness, 1.0))
         elif len(kept := self.blind[math.isinf(found.left) or math.isinf(found.right)]) < _BLIND:
             kept.append((instance, found))
         for measure, leaders in self.leaders.items():

@@ -4,7 +4,7 @@ import contextvars
 import hashlib
 import inspect
 from collections.abc import Callable, Iterator, Mapping, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
 from typing import Any, Literal
@@ -28,10 +28,10 @@ from verify.search.instances.copies import MUTABLE, copied, has_state, is_frozen
 from verify.search.instances.drawing import Instance
 from verify.search.instances.mutation import neighbour
 from verify.search.instances.ranges import Ranges
-from verify.search.instances.recall import DRAWN_WITH, recall
-from verify.search.instances.recall import Stale as Stale
+from verify.search.instances.recall import DRAWN_WITH, Stale, recall
 
 Profile = Literal["quick", "deep"]
+Focus = Callable[[list[Comparison]], list[Comparison]]  # Of what a claim returns, the part that is judged.
 PATIENCE = {"quick": 60, "deep": 900}  # Seconds for one call of a claim's function.
 _REMEMBERED = 20_000  # Instances that are known not to be tried twice. Memory is flat beyond that.
 
@@ -44,6 +44,17 @@ class Conditions:
     profile: Profile = "quick"
     alpha: float = 1e-8
     make: Any = None  # A user's learner, in place of the claim's algorithm.
+
+
+class Chained(BaseException):
+    """The claim returned a chain, whose links are to be judged one at a time."""
+
+
+def unchained(comparisons: list[Comparison]) -> list[Comparison]:
+    links = links_in(comparisons)
+    if len(links) > len(comparisons):
+        raise Chained
+    return links
 
 
 class Trial:
@@ -69,6 +80,7 @@ class Trial:
                 self._spend(claim.deep)
         if control:
             self._override(claim.control or {})
+        self.focus: Focus = unchained
         self.current: Mapping[str, Any] = {}  # The instance in hand, for an error's message.
         self.rejected = 0  # Draws that the strategies' own filters refused.
         self._seen: set[int] = set()
@@ -78,6 +90,18 @@ class Trial:
         self._counted: Instance | None = None  # A statistical claim calls one instance many times over.
         self._mutable: list[str] = []  # Which of its arguments a call could change.
         self._recalled: tuple[Instance, Witness] | None = None
+
+    def focused(self, focus: Focus, share: float = 1.0) -> "Trial":
+        """A fresh trial of a part of what the claim returns, with that share of alpha."""
+        conditions = replace(self.conditions, alpha=share * self.conditions.alpha)
+        trial = Trial(self.claim, self.origin, conditions, self.is_control)
+        trial.instances, trial.samples, trial.focus, trial._ranges = (
+            self.instances,
+            self.samples,
+            focus,
+            self._ranges,
+        )
+        return trial
 
     def seed(self, *purpose: object) -> int:
         """Independent random numbers for each purpose. It fits the 53 bits that every JSON reader keeps."""
@@ -173,14 +197,19 @@ class Trial:
         return returned
 
     def compare(
-        self, instance: Instance, *leading: Any, function: Callable[..., Any] | None = None
+        self,
+        instance: Instance,
+        *leading: Any,
+        function: Callable[..., Any] | None = None,
+        part: int | None = None,
     ) -> Numeric:
-        """Its worst comparison, whose size is 0 if it compared nothing."""
+        """The worst comparison in focus, or that `part` of them. Its size is 0 if it compared nothing."""
         returned = self.call(instance, *leading, function=function)
-        if type(returned) is Numeric:
+        if type(returned) is Numeric and self.focus is unchained:
             return returned
-        links = links_in(comparisons_in(returned))
-        return within(self._patience, lambda: worst([to_numbers(link) for link in links]))
+        parts = self.focus(comparisons_in(returned))
+        parts = parts if part is None else [parts[part]]
+        return within(self._patience, lambda: worst([to_numbers(comparison) for comparison in parts]))
 
     def term(self, name: str, values: Mapping[str, Any]) -> Any:
         """`failure` or `within`: a constant, or a function of any of the claim's arguments."""

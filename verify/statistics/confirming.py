@@ -10,6 +10,7 @@ from typing import Any
 from verify.claims.assumptions import Discard, Undecided
 from verify.claims.results import Outcome, Witness
 from verify.search.instances.drawing import Instance
+from verify.search.links import naming_part
 from verify.search.shrinking import shrink
 from verify.search.sweep import boundaries
 from verify.search.trial import Trial
@@ -122,7 +123,9 @@ class Confirmer:
         assert sampler.closest is not None
         witness = trial.witness(sampler.instance, sampler.closest, test.statistics)
         reason, points = sampler.measure.refutation(sampler), [(sampler.mean, sampler.measure.allowed)]
-        return Outcome("refuted", reason + remark, None, evidence, points, witness)
+        return Outcome(
+            "refuted", naming_part(sampler.closest) + reason + remark, None, evidence, points, witness
+        )
 
     def _sampler(self, instance: Instance, rechecks: int | None = None) -> Sampler:
         return Sampler(self.trial, instance, self.measuring, in_full=True, rechecks=rechecks)

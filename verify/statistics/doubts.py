@@ -14,7 +14,7 @@ from verify.claims.comparison import Numeric
 from verify.search.instances.drawing import Instance
 from verify.search.rounding.recheck import Recheck, is_rounding
 from verify.search.trial import Trial
-from verify.statistics.repeats import ADVICE, habits, reseeded
+from verify.statistics.repeats import ADVICE, Habits, habits, reseeded
 from verify.statistics.sampling import Sampler
 
 Failure = tuple[Numeric, Callable[[], np.random.Generator]]  # A failing draw, and what draws it again.
@@ -49,9 +49,9 @@ def shifts_the_mean(sampler: Sampler) -> bool:
         recheck = Recheck(trial, partial(copy.deepcopy, (copy.deepcopy(rng),)))
         with suppress(Discard):
             found = trial.compare(sampler.instance, rng)
-            if (runs := recheck.both_ways(sampler.instance)) is None:
+            if (other := recheck.otherwise(sampler.instance)) is None:
                 break
-            shifts.append((found.left - found.right - runs[0].left + runs[0].right) / violation)
+            shifts.append((found.left - found.right - other.left + other.right) / violation)
         work += recheck.work
         if work > MOST_WORK or (len(shifts) == RECHECKS and max(map(abs, shifts)) < 0.01):
             break
@@ -64,10 +64,12 @@ def check_own_seeds(trial: Trial, instance: Instance, varied: bool, fails: Calla
 
     `fails` confirms the violation again, for a twin of the claim.
     """
-    if not habits(trial, instance, varied).seeds_itself:
+    found = habits(trial, instance, varied)
+    if not found.seeds_itself:
+        _require_fresh_noise(found, varied)
         return ""
     with suppress(Discard):
-        if fails(reseeded(trial)):
+        if fails(reseeded(trial, varied)):
             return " It seeds a generator itself, but it fails with fresh seeds too."
     raise Undecided(
         "The claim seeds a generator itself, so its draws repeat and are not independent. It fails with its "
@@ -78,7 +80,8 @@ def check_own_seeds(trial: Trial, instance: Instance, varied: bool, fails: Calla
 def remark_on_seeds(samplers: list[Sampler]) -> str:
     """A remark for an unrefuted claim, or Undecided if each instance had one draw, repeated."""
     first, varied = samplers[0], any(sampler.varied for sampler in samplers)
-    uses_rng, seeds_itself = habits(first.trial, first.instance, varied)
+    found = habits(first.trial, first.instance, varied)
+    uses_rng, seeds_itself = found.uses_rng, found.seeds_itself
     is_count = first.closest is not None and first.closest.left.is_integer()  # It may repeat by chance.
     if seeds_itself and not varied and not (uses_rng and is_count):
         raise Undecided(
@@ -86,11 +89,20 @@ def remark_on_seeds(samplers: list[Sampler]) -> str:
         )
     if seeds_itself:
         return " It also seeds a generator itself, so those numbers count as part of the instance."
+    _require_fresh_noise(found, varied)
     return (
         f" Its draws do not come from rng, so they may not repeat. {ADVICE}"
         if first.varied > uses_rng
         else ""
     )
+
+
+def _require_fresh_noise(found: Habits, varied: bool) -> None:
+    if found.reads_stored_numbers and not (varied or found.uses_rng):
+        raise Undecided(
+            "The claim ignores rng and reads stored numbers, which may be one draw that it repeats. "
+            f"{ADVICE} If nothing in it is random, state it with always."
+        )
 
 
 def why_blind(draws: list[Numeric | None]) -> str:

@@ -11,7 +11,7 @@ from verify.search.trial import Trial
 CONFIDENCE = 0.999  # A rate is never refuted, so it spends none of the audit's alpha.
 
 
-class Limit(NamedTuple):
+class ClaimedExponent(NamedTuple):
     value: float
     is_upper: bool
 

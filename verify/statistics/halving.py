@@ -118,7 +118,8 @@ class Halving:
             f"{searched(evidence)} {found}. A {measure.noun} of {reach:.3g} there would be confirmed 9 times "
             f"in 10.{remark}"
         )
-        return replace(outcome, reason=reason, tightness=min(max(measure.tightness(worst), 0.0), 1.0))
+        tightness = measure.tightness(worst)
+        return replace(outcome, reason=reason, tightness=tightness and min(tightness, 1.0))
 
     def _counts(self, tests: list[Sampler]) -> dict[str, Any]:
         untested = sum(not sampler.tested for sampler in self.entered)

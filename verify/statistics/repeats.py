@@ -22,17 +22,22 @@ from hcb import simulation
 from hcb.protocol.seeding import split
 from verify.claims.assumptions import Discard
 from verify.search.instances.drawing import Instance
+from verify.search.rounding.inputs import is_rounded
 from verify.search.trial import Trial
+from verify.search.twins import Twin
+from verify.statistics.dependence import GENERATORS
 from verify.statistics.sampling import position
 
 ADVICE = "Take all randomness from rng."
-_GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _SEEDERS = {"seed", "manual_seed", "set_seed", "PRNGKey"}  # In libraries whose seeds we cannot change.
+_READERS = {"load", "loadtxt", "genfromtxt", "fromfile", "open", "read_csv", "read_text"}
+_FEW = 4  # No more round numbers than these are settings, and not a sample.
 
 
 class Habits(NamedTuple):
     uses_rng: bool
     seeds_itself: bool
+    reads_stored_numbers: bool  # Those that could be noise which was drawn once, as its module was loaded.
 
 
 def habits(trial: Trial, instance: Instance, varied: bool) -> Habits:
@@ -45,46 +50,98 @@ def habits(trial: Trial, instance: Instance, varied: bool) -> Habits:
         with _intercepted(seeds.add, None), _profiled(None if varied else seeds.add):
             yield
 
-    twin, uses_rng = _within(trial, noting), False
+    thawed = _Thawed(trial.claim.function, varied)
+    twin, uses_rng = _within(trial, noting, varied), False
     for call in range(2):
         before = position(rng := np.random.default_rng(trial.seed("habits", call)))
         with suppress(Discard):
             twin.call(instance, rng)
         uses_rng |= position(rng) != before
-    holds_generator = any(isinstance(value, _GENERATORS) for value in instance.values.values())
+    holds_generator = any(isinstance(value, GENERATORS) for value in instance.values.values())
     if varied and (holds_generator or any("seed" in name.lower() for name in instance.values)):
-        return Habits(uses_rng, False)  # The claim says that the seed is part of the instance.
-    return Habits(uses_rng, bool(calls[0] & calls[1]) or (holds_generator and not uses_rng))
+        return Habits(uses_rng, False, False)  # The claim says that the seed is part of the instance.
+    seeds_itself = bool(calls[0] & calls[1]) or (holds_generator and not uses_rng)
+    return Habits(uses_rng, seeds_itself, thawed.has_stored_numbers)
 
 
-def reseeded(trial: Trial) -> Trial:
+def reseeded(trial: Trial, varied: bool) -> Trial:
     """The same claim, but each call mixes a number from `rng` into every seed that it uses."""
 
     @contextmanager
     def salting(rng: np.random.Generator, arguments: dict[str, Any]) -> Iterator[None]:
         salt = int(rng.integers(2**32))
         for name, value in arguments.items():
-            if isinstance(value, _GENERATORS):
+            if isinstance(value, GENERATORS):
                 seed = int(rng.integers(2**32))
                 make: Any = np.random.default_rng if isinstance(value, np.random.Generator) else type(value)
                 arguments[name] = make(seed)
         with _intercepted(lambda seed: None, salt):
             yield
 
-    return _within(trial, salting)
+    return _within(trial, salting, varied)
 
 
-def _within(trial: Trial, context: Callable[..., Any]) -> Trial:
-    """A twin whose function runs inside `context(rng, arguments)`. Its strategies do not."""
+def _within(trial: Trial, context: Callable[..., Any], varied: bool) -> Trial:
+    """A trial whose function runs inside `context(rng, arguments)`. Its strategies do not."""
+    own = trial.claim.function
+    hides_seeds = _Thawed(own, varied).has_thawed
 
-    @functools.wraps(trial.claim.function)
+    @functools.wraps(own)
     def function(rng: np.random.Generator, **arguments: Any) -> Any:
         with context(rng, arguments):
-            return trial.claim.function(rng, **arguments)
+            return (_Thawed(own, varied).function if hides_seeds else own)(rng, **arguments)
 
     twin = copy.copy(trial)
     twin.claim = replace(trial.claim, function=function)
     return twin
+
+
+class _Thawed(Twin):
+    """The claim with its seeds in view: numba code that sets one runs as Python, and caches start empty.
+
+    Where the draws have `varied`, what a cache holds is taken to be part of the instance.
+    """
+
+    def __init__(self, function: Callable[..., Any], varied: bool) -> None:
+        super().__init__(function)
+        self._varied, self.has_thawed, self.has_stored_numbers = varied, False, False
+        self.function = function
+        with suppress(Exception):  # What cannot be copied is left as it is.
+            self.function = self(function)
+            self.look_into_own_modules()
+        self.has_stored_numbers |= bool(self.names & _READERS)
+
+    def literal(self, number: float) -> float:
+        return number
+
+    def data(self, value: Any) -> Any:
+        is_table = isinstance(value, np.ndarray) and value.size > _FEW
+        self.has_stored_numbers |= is_table or any(
+            is_rounded(x) for x in np.ravel(value)[:_FEW] if isinstance(x, float)
+        )
+        return value
+
+    def container(self, value: Any) -> Any:
+        items = value.values() if type(value) is dict else value
+        if all(isinstance(item, int | float) for item in items):
+            self.data(np.array(list(items), object))
+            return value
+        return super().container(value)
+
+    def wrapper(self, value: Any) -> Any:
+        thawed = super().wrapper(value)
+        is_compiled = hasattr(value, "py_func")
+        if is_compiled and self.names & _SEEDERS:
+            self.has_thawed = True
+            return thawed
+        if hasattr(value, "cache_info") and not self._varied:
+            self.has_thawed = True
+            return thawed
+        return value
+
+    def foreign(self, value: Any) -> Any:
+        self.has_stored_numbers |= isinstance(value, GENERATORS)
+        return value
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import hcb
 from hcb.maths.arrays import Floats
 from verify.strategies.bandit import draw_arms
-from verify.strategies.family import Family, require_sizes
+from verify.strategies.domain import Domain, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, integers
 
 _DENSITIES = st.sampled_from([1, 0.6, 0.3])
@@ -29,7 +29,7 @@ def cascades(*, max_items: int = 6) -> st.SearchStrategy[hcb.Cascade]:
     'supported'
     """
     require_sizes(2, max_items=max_items)
-    return Family(
+    return Domain(
         f"cascades(max_items={max_items})",
         lambda draw: hcb.Cascade(*draw_arms(draw, max_items, top_k=True)),
         lambda problem: type(problem) is hcb.Cascade and problem.k < len(problem.probabilities) <= max_items,
@@ -74,7 +74,7 @@ def influence_problems(
         )
 
     text = f"influence_problems(max_nodes={max_nodes}, max_edges={max_edges}, max_k={max_k})"
-    return Family(text, sample, contains, _split, _join)
+    return Domain(text, sample, contains, _split, _join)
 
 
 def coverage_problems(
@@ -118,7 +118,7 @@ def coverage_problems(
         return _join(problem, rows / np.maximum(1, rows.sum(axis=1, keepdims=True) * problem.exclusive))
 
     sizes = f"max_sources={max_sources}, max_targets={max_targets}, max_k={max_k}"
-    return Family(f"coverage_problems({sizes}, exclusive={exclusive})", sample, contains, _split, join)
+    return Domain(f"coverage_problems({sizes}, exclusive={exclusive})", sample, contains, _split, join)
 
 
 def _split(problem: Any) -> list[Floats]:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from hcb.maths.arrays import Floats
 from verify.errors import UsageError
-from verify.strategies.family import SLACK, Family, require_sizes
+from verify.strategies.domain import SLACK, Domain, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, integers, into_ball, normalised
 
 Size = int | st.SearchStrategy[int]
@@ -84,7 +84,7 @@ def positive_definite_matrices(
         values, basis = np.linalg.eigh(matrix)
         return [2 * np.log(values / low) / (math.log(high / low) or 1) - 1, basis]
 
-    def family(n: int) -> Family[Floats]:
+    def domain(n: int) -> Domain[Floats]:
         def sample(draw: st.DrawFn) -> Floats:
             rng, steps = draw(GENERATORS), 2 * draw(GRAINS)
             heights = 2 * rng.integers(0, steps + 1, n) / steps - 1
@@ -97,9 +97,9 @@ def positive_definite_matrices(
             return bool(low - rounding <= values[0] and values[-1] <= high + rounding)
 
         text = f"positive_definite_matrices({n}, min_eigenvalue={low:g}, max_eigenvalue={high:g})"
-        return Family(text, sample, contains, split, join, low=-1.0)
+        return Domain(text, sample, contains, split, join, low=-1.0)
 
-    return with_size(dim, family)
+    return with_size(dim, domain)
 
 
 def vectors_in_ball(dim: Size, *, radius: float = 1.0, count: int | None = None) -> st.SearchStrategy[Floats]:
@@ -128,7 +128,7 @@ def vectors_in_ball(dim: Size, *, radius: float = 1.0, count: int | None = None)
         largest = np.maximum(abs(vectors).max(axis=-1, keepdims=True), 1e-100)
         return [vectors / largest, np.linalg.norm(vectors, axis=-1, keepdims=True) / radius]
 
-    def family(n: int) -> Family[Floats]:
+    def domain(n: int) -> Domain[Floats]:
         shape = (n,) if count is None else (count, n)
 
         def sample(draw: st.DrawFn) -> Floats:
@@ -141,23 +141,23 @@ def vectors_in_ball(dim: Size, *, radius: float = 1.0, count: int | None = None)
             return is_array(x, *shape) and bool((np.linalg.norm(x, axis=-1) <= radius * (1 + SLACK)).all())
 
         text = f"vectors_in_ball({n}, radius={radius:g}, count={count})"
-        return Family(text, sample, contains, split, join, low=-1.0)
+        return Domain(text, sample, contains, split, join, low=-1.0)
 
-    return with_size(dim, family)
+    return with_size(dim, domain)
 
 
-def with_size(size: Size, family: Callable[[int], Family[Floats]]) -> st.SearchStrategy[Floats]:
+def with_size(size: Size, domain: Callable[[int], Domain[Floats]]) -> st.SearchStrategy[Floats]:
     if not isinstance(size, st.SearchStrategy):
         require_sizes(1, size=size)
-        return family(size)
-    return size.flatmap(cache(lambda drawn: with_size(drawn, family)))
+        return domain(size)
+    return size.flatmap(cache(lambda drawn: with_size(drawn, domain)))
 
 
 def is_array(value: Any, *shape: int) -> bool:
     return isinstance(value, np.ndarray) and value.shape == shape and value.dtype == float
 
 
-def _distributions(name: str, shape: tuple[int, ...], least: float) -> Family[Floats]:
+def _distributions(name: str, shape: tuple[int, ...], least: float) -> Domain[Floats]:
     free = 1 - shape[-1] * least
     if least < 0 or not free >= 0:
         raise UsageError(f"min_probability must lie from 0 to 1 / {shape[-1]}, not {least}")
@@ -175,4 +175,4 @@ def _distributions(name: str, shape: tuple[int, ...], least: float) -> Family[Fl
         return [weights / weights.max(axis=-1, keepdims=True)]
 
     text = f"{name}({', '.join(map(str, shape))}, min_probability={least:g})"
-    return Family(text, sample, contains, split, lambda _, weights: least + free * normalised(weights))
+    return Domain(text, sample, contains, split, lambda _, weights: least + free * normalised(weights))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import hcb
 from hcb.maths.arrays import Floats
-from verify.strategies.family import Family, require_sizes
+from verify.strategies.domain import Domain, require_sizes
 from verify.strategies.numbers import GENERATORS, GRAINS, in_positive_ball, integers, into_ball
 
 MAX_NOISE, MAX_SLACK = 2.0, 1.5
@@ -44,7 +44,7 @@ def linear_problems(*, max_dim: int = 4, max_arms: int = 6) -> st.SearchStrategy
         arms, dim = problem.features.shape[-2:]
         return 2 <= arms <= max_arms and dim <= max_dim and in_positive_ball(problem.theta, problem.features)
 
-    return Family(
+    return Domain(
         f"linear_problems(max_dim={max_dim}, max_arms={max_arms})",
         sample,
         contains,
@@ -88,7 +88,7 @@ def hierarchical_problems(
         )
 
     sizes = f"max_dim={max_dim}, min_levels={min_levels}, max_levels={max_levels}, max_trees={max_trees}"
-    return Family(f"hierarchical_problems({sizes})", sample, contains, _split, _join)
+    return Domain(f"hierarchical_problems({sizes})", sample, contains, _split, _join)
 
 
 def vectors(rng: np.random.Generator, grain: int, *shape: int) -> Floats:

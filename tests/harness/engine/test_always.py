@@ -199,3 +199,14 @@ def test_an_audit_leaves_no_folder_behind(tmp_path):
     )
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize(("end", "verdict"), [(-0.0, "supported"), (0.0, "refuted")])
+def test_an_end_of_minus_zero_keeps_its_sign(judge, end, verdict):
+    given = {
+        "x": st.floats(-1, end),
+        "xs": st.lists(st.floats(-1, end), max_size=3),
+        "other": st.floats(0, 1),
+    }
+    result = judge(verify.always, lambda x, xs, other: at_most(np.copysign(1, [x, *xs]), -1), given)
+    assert result.verdict == verdict

@@ -12,12 +12,12 @@ UNIT, POSITIVE, NEGATIVE = {"within": (0, 1)}, {"within": (0, math.inf)}, {"with
 GIVEN = {"x": st.floats(1, 2)}
 # The claim for an error e, which is tight at 0; its terms; and words of what its witness assumes.
 FORMS = {
-    "at most": (lambda rng, x, e: at_most(rng.random(), 0.5 - e), UNIT, "taken as fixed"),
-    "at least": (lambda rng, x, e: at_least(rng.random(), 0.5 + e), UNIT, "taken as fixed"),
+    "at most": (lambda rng, x, e: at_most(rng.random(), 0.5 - e), UNIT, "right side is fixed"),
+    "at least": (lambda rng, x, e: at_least(rng.random(), 0.5 + e), UNIT, "right side is fixed"),
     "no upper end": (lambda rng, x, e: at_most(rng.exponential(x), x - 2 * e * x), POSITIVE, "0 to inf"),
     "no lower end": (lambda rng, x, e: at_least(-rng.exponential(), 2 * e - 1), NEGATIVE, "-inf to 0"),
-    "biased up": (lambda rng, x, e: equal(rng.random(), 0.5 - e), UNIT, "taken as fixed"),
-    "biased down": (lambda rng, x, e: equal(rng.random(), 0.5 + e), UNIT, "taken as fixed"),
+    "biased up": (lambda rng, x, e: equal(rng.random(), 0.5 - e), UNIT, "right side is fixed"),
+    "biased down": (lambda rng, x, e: equal(rng.random(), 0.5 + e), UNIT, "right side is fixed"),
     "Gaussian": (
         lambda rng, x, e: equal(rng.normal(-2 * e * x, x), 0),
         {"sub_gaussian": lambda x: x},
@@ -98,7 +98,7 @@ def test_a_right_side_that_varies_only_in_a_far_tail_is_not_taken_as_fixed(audit
         return at_most(rng.random(), (rng.random() < 1e-5) * reward / 1e-5)
 
     results = [audited(in_expectation, claim, {"reward": st.just(r)}, within=(0, 1e5)) for r in (1, 0)]
-    assert [result.verdict for result in results] == ["supported", "refuted"]
+    assert [result.verdict for result in results] == ["inconclusive", "refuted"]
 
 
 @pytest.mark.parametrize(

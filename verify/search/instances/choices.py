@@ -15,7 +15,7 @@ Place = tuple[int, ...]  # Which draw of which draw it is, so that a longer list
 # For each argument, the values of its choices: in the order of drawing, or by place. None is left open.
 Script = Mapping[str, Sequence[Any] | dict[Place, Any]]
 # A "pick" is among unordered options. An "opening" is whether a seeded problem's numbers follow it.
-Role = Literal["number", "length", "pick", "opening"]
+ChoiceRole = Literal["number", "length", "pick", "opening"]
 
 
 class Choice(NamedTuple):
@@ -23,7 +23,7 @@ class Choice(NamedTuple):
     low: Any
     high: Any
     place: Place = ()
-    role: Role = "number"
+    role: ChoiceRole = "number"
 
     @property
     def is_seed(self) -> bool:
@@ -47,7 +47,8 @@ as_choice = partial(tuple.__new__, Choice)  # From all five fields, at half the 
 
 
 def simplest(low: Any, high: Any) -> Any:
-    return min(max(low, type(low)(0)), high)
+    """The number nearest 0. An end of -0.0 keeps its sign."""
+    return low if low >= 0 else high if high <= 0 else type(low)(0)
 
 
 class Dice:

@@ -8,7 +8,7 @@ from typing import Any
 
 from hypothesis.internal.conjecture.data import ConjectureData
 
-from verify.search.instances.choices import NO_END, Choice, Dice, Place, Role, as_choice, simplest
+from verify.search.instances.choices import NO_END, Choice, ChoiceRole, Dice, Place, as_choice, simplest
 
 MOST_CHOICES = 200_000  # An instance that needs more is dropped.
 TOO_LATE = (
@@ -37,14 +37,14 @@ class Choosing(ConjectureData):
             super().__init__(random=_UNUSED)
         return object.__getattribute__(self, name)
 
-    def choose(self, low: Any, high: Any, fresh: Callable[[Dice], Any], role: Role = "number") -> Any:
+    def choose(self, low: Any, high: Any, fresh: Callable[[Dice], Any], role: ChoiceRole = "number") -> Any:
         if self.finished:
             raise TypeError(TOO_LATE)
         place, dice = (*self.place, self.count), self.dice
         value: Any = self.queue.pop() if self.queue else self.script.get(place)
         if type(value) is not type(low) or not low <= value <= high:
             value = fresh(dice) if dice else simplest(low, high)
-            value = low if value < low else high if value > high else value
+        value = low if value <= low else high if value >= high else value  # An end of -0.0 keeps its sign.
         if dice and role == "number":
             dice.earlier.append(value)
         self.made.append(as_choice((value, low, high, place, role)))

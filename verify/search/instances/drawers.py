@@ -12,9 +12,9 @@ from hypothesis.extra.numpy import ArrayStrategy
 from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal import collections, core, flatmapped, lazy, misc, numbers, strategies
 
-from verify.search.instances.choices import Place, as_choice
+from verify.search.instances.choices import Place, as_choice, simplest
 from verify.search.instances.choosing import Choosing
-from verify.strategies.family import Family
+from verify.strategies.domain import Domain
 
 _LARGEST_ARRAY = 512  # Past this many cells, Hypothesis fills most of them with one value.
 unwrap: Callable[[Any], Any] = lazy.unwrap_strategies
@@ -92,6 +92,8 @@ def _several(data: Choosing, elements: Any, count: int) -> list[Any]:
         values: list[Any] = [*map(data.script.get, places)]
         values = dice.reals(low, high, count) if dice and not data.script else values
         if {*map(type, values)} == {float} and low <= min(values) and max(values) <= high:
+            if 0 in (low, high):  # An end of -0.0 keeps its sign.
+                values = [value or simplest(low, high) for value in values]
             data.made += map(as_choice, zip(values, repeat(low), repeat(high), places, repeat("number")))
             return values
     return [data.draw(elements) for _ in range(count)]
@@ -139,19 +141,19 @@ def _built(data: Choosing, strategy: Any) -> Any:
     return strategy.target(*arguments, **{name: data.draw(own) for name, own in strategy.kwargs.items()})
 
 
-def _member(data: Choosing, family: Family[Any]) -> Any:
+def _member(data: Choosing, domain: Domain[Any]) -> Any:
     """A seeded sample. Once opened, each of its numbers is a choice, which starts at the sample's."""
-    member = family.sample(data.draw)
+    member = domain.sample(data.draw)
     data.count = 1000  # The sample's draws vary in number, and must not displace what follows.
-    if not (family.split and family.join and data.choose(False, True, lambda _: False, "opening")):
+    if not (domain.split and domain.join and data.choose(False, True, lambda _: False, "opening")):
         return member
-    arrays, script = family.split(member), data.script
-    starts = np.clip(np.concatenate([array.ravel() for array in arrays]), family.low, 1).tolist()
+    arrays, script = domain.split(member), data.script
+    starts = np.clip(np.concatenate([array.ravel() for array in arrays]), domain.low, 1).tolist()
     data.script = {(*data.place, data.count + i, 0): x for i, x in enumerate(starts)} | script
-    moved = np.array(_several(data, _UNITS[family.low], len(starts)))
+    moved = np.array(_several(data, _UNITS[domain.low], len(starts)))
     data.script = script
     parts = np.split(moved, np.cumsum([array.size for array in arrays])[:-1])
-    return family.join(
+    return domain.join(
         member, *(part.reshape(array.shape) for part, array in zip(parts, arrays, strict=True))
     )
 
@@ -174,5 +176,5 @@ DRAWERS: Mapping[type, Callable[[Choosing, Any], Any]] = {
     collections.ListStrategy: _list,
     collections.FixedDictStrategy: _dictionary,
     ArrayStrategy: _array,
-    Family: _member,
+    Domain: _member,
 }

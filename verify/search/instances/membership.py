@@ -14,14 +14,15 @@ from typing import Any
 
 import numpy as np
 from hypothesis.extra.numpy import ArrayStrategy
+from hypothesis.internal.floats import sign_aware_lte
 from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal import collections, misc, numbers, strategies, strings
 
 from verify.claims import encoding
-from verify.search.instances.choices import Dice, Place, Role
+from verify.search.instances.choices import ChoiceRole, Dice, Place
 from verify.search.instances.drawers import unwrap
 from verify.search.instances.drawing import Drawing, Instance, draw
-from verify.strategies.family import Family
+from verify.strategies.domain import Domain
 
 ATTEMPTS = 1_500  # Draws in a search for the choices that give a value.
 MOST_LEAVES = 1_000_000  # Numbers in all those draws together, so that a large value gets fewer.
@@ -74,10 +75,15 @@ def _by_limits(strategy: Any, value: Any, hints: Hints) -> bool | None:
         return next((a for a in (contains(s, item, hints) for s, item in pairs) if not a), True)
 
     match strategy:
-        case Family():
+        case Domain():
             return bool(strategy.contains(value))
         case numbers.FloatStrategy():
-            return type(value) in (float, int) and strategy.min_value <= value <= strategy.max_value
+            low, high = strategy.min_value, strategy.max_value
+            return (
+                type(value) in (float, int)
+                and low <= value <= high
+                and (bool(value) or sign_aware_lte(value, high))
+            )
         case numbers.IntegersStrategy():
             ends = (value if end is None else end for end in (strategy.start, strategy.end))
             return type(value) is int and next(ends) <= value <= next(ends)
@@ -193,7 +199,7 @@ class _Guided(Drawing):
             return copy.deepcopy(self.parts[place])
         return super().draw(strategy)
 
-    def choose(self, low: Any, high: Any, fresh: Callable[[Dice], Any], role: Role = "number") -> Any:
+    def choose(self, low: Any, high: Any, fresh: Callable[[Dice], Any], role: ChoiceRole = "number") -> Any:
         fitting = (i for i, hint in enumerate(self.unused) if type(hint) is type(low) and low <= hint <= high)
         if (i := next(fitting, None)) is not None:
             hint = self.unused.pop(i)

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from verify.search.rounding.numbers import (
+from verify.search.rounding.precise.numbers import (
     LARGEST_EXPONENT,
     Real,
     Whole,
+    arithmetic,
     ceil,
     floor,
     lifted,
     real,
     real_part,
     rounded,
-    run,
     trunc,
     wide,
     widened,
@@ -54,6 +54,10 @@ _ALGEBRAIC: dict[str, Callable[..., Any]] = {
     "fmod": lambda x, y: x - y * int(x / y),
     "gamma": wide.gamma,
     "binom": wide.binomial,
+    "comb": wide.binomial,
+    "factorial": wide.factorial,
+    "perm": wide.ff,
+    "poch": wide.rf,
     "xlogy": _xlogy,
     "entr": lambda x: -wide.inf if x < 0 else -_xlogy(x, x),
     "rel_entr": _rel_entr,
@@ -81,14 +85,14 @@ _TRANSCENDENTAL: dict[str, Callable[..., Any]] = {
 
 def _apply(name: str, strict: bool, *numbers: Any) -> Any:
     """With `strict` it raises outside its domain, as `math` does. NumPy and SciPy give NaN or infinity."""
-    run.spend(5)
+    arithmetic.spend(5)
     xs = [widened(x) for x in numbers]
     sizes = [wide.mag(x) for x in xs if x and wide.isfinite(x)]
     if max(sizes, default=0) > LARGEST_EXPONENT and not name.startswith(("log", "sqrt")):
         raise OverflowError(f"too large an argument for {name}")
     y = real_part((_ALGEBRAIC.get(name) or _TRANSCENDENTAL[name])(*xs))
     if not wide.isfinite(y) and all(map(wide.isfinite, xs)):
-        run.singular = True
+        arithmetic.singular = True
         if strict:
             raise ValueError("math domain error")
     saturates = name in _TRANSCENDENTAL and any(not -60 < size <= 4 for size in sizes)
@@ -127,7 +131,7 @@ def _matrix(a: Any, sweeps: int = 1) -> Any:
     a = np.asarray(a)
     if a.ndim not in (1, 2) or max(a.shape) > _LARGEST_MATRIX:
         raise TypeError("left to floats")
-    run.spend(sweeps * a.size * len(a))
+    arithmetic.spend(sweeps * a.size * len(a))
     return wide.matrix(lifted(a, widened).tolist())
 
 
@@ -157,6 +161,9 @@ def _slogdet(a: Any) -> Any:
 
 _SCALAR: dict[str, Callable[..., Any]] = {
     **{name: partial(_apply, name, True) for name in (*_ALGEBRAIC, *_TRANSCENDENTAL)},
+    "comb": lambda n, k: Whole(math.comb(n, k)),
+    "factorial": lambda n: Whole(math.factorial(n)),
+    "perm": lambda n, k=None: Whole(math.perm(n, k)),
     "floor": floor,
     "ceil": ceil,
     "trunc": trunc,

@@ -1,4 +1,4 @@
-"""Where a run with 200 digits calls code that is not the claim's own: NumPy, SciPy, and our comparisons."""
+"""Where a run with 200 digits calls code that is not the claim's own, such as NumPy or SciPy."""
 
 import math
 from collections.abc import Callable
@@ -6,19 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from verify.claims.comparison import Comparison
-from verify.search.rounding.functions import precise_version
-from verify.search.rounding.numbers import (
+from verify.search.rounding.precise.functions import precise_version
+from verify.search.rounding.precise.numbers import (
     Real,
     Whole,
+    arithmetic,
+    entered,
     lifted,
-    nearest_float,
     real,
-    run,
     to_float,
-    wide,
-    widened,
 )
+from verify.search.twins import home_of, rebuilt
 
 # NumPy functions that round nothing, when they make floats.
 _EXACT = {"array", "asarray", "zeros", "ones", "full", "empty", "eye", "identity", "tri", "where", "diag"}
@@ -47,20 +45,24 @@ def raised(value: Any, inexact: bool = False, by_norm: bool = False) -> Any:
     two runs. Linear algebra is accurate only `by_norm`: to the last bits of an array's largest entry.
     """
     floor = float(abs(value).max(initial=0)) if by_norm and isinstance(value, np.ndarray) else 0.0
+    is_narrow = isinstance(value, np.ndarray | np.floating) and value.dtype.kind == "f" and value.itemsize < 8
+    last_bit = float(np.finfo(value.dtype).eps) if is_narrow else 2.0**-52
 
     def number(x: Any) -> Any:
-        run.leaked |= inexact
+        arithmetic.leaked |= inexact
         if not (inexact and math.isfinite(x)):
-            return real(x)
-        run.spend(4)
-        return real(x) + real(max(abs(x), floor)) * (run.direction * run.random.randint(1, 8)) / 2**52
+            return entered(float(x), last_bit)
+        arithmetic.spend(4)
+        return real(x) + real(
+            max(abs(x), floor) * last_bit * arithmetic.direction * arithmetic.random.randint(1, 8)
+        )
 
     if isinstance(value, float | np.floating):
         return number(value)
     if isinstance(value, int | np.integer) and not isinstance(value, bool):
         return Whole(value) if type(value) is int or isinstance(value, np.integer) else value
-    if isinstance(value, np.ndarray) and value.dtype.kind in ("fiu" if run.integer_arrays else "f"):
-        run.lifted_integers |= value.dtype.kind != "f"
+    if isinstance(value, np.ndarray) and value.dtype.kind in ("fiu" if arithmetic.integer_arrays else "f"):
+        arithmetic.lifted_integers |= value.dtype.kind != "f"
         return lifted(value, number if value.dtype.kind == "f" else Whole)
     if isinstance(value, list | tuple):
         return rebuilt(value, [raised(item, inexact, by_norm) for item in value])
@@ -79,10 +81,6 @@ def lowered(value: Any, convert: Callable[[Any], float]) -> Any:
     if isinstance(value, list | tuple):
         return rebuilt(value, [lowered(item, convert) for item in value])
     return float if value is Float else value
-
-
-def rebuilt(like: Any, items: list[Any]) -> Any:
-    return like._make(items) if hasattr(like, "_make") else type(like)(items)
 
 
 class Library:
@@ -104,7 +102,7 @@ class Library:
                 return raised(function(*arguments, **keywords), inexact)
             except (TypeError, AttributeError, ValueError):
                 pass
-        convert = nearest_float if self._is_random else float
+        convert = to_float if self._is_random else float  # A draw enters as any rounded float does.
         result = function(*lowered(arguments, convert), **lowered(keywords, convert))
         if isinstance(result, np.random.Generator | np.random.RandomState) or hasattr(result, "cdf"):
             return Library(result)
@@ -120,37 +118,3 @@ class Library:
     @property  # type: ignore[misc]
     def __class__(self) -> type:
         return type(self._wrapped)
-
-
-def home_of(value: Any) -> str:
-    """The module that a function, a method or an object comes from."""
-    owner = getattr(value, "__self__", None)
-    home = getattr(value, "__module__", None) or type(value if owner is None else owner).__module__
-    if isinstance(value, np.ufunc) and getattr(np, value.__name__, None) is not value:
-        return "scipy"
-    return str(home)
-
-
-def comparing(compare: Callable[..., Comparison]) -> Callable[..., Comparison]:
-    """`at_most` and its like. Sides beyond the range of floats are both divided by a power of 10."""
-
-    def precisely(a: Any, b: Any, *, atol: Any = 1e-12, rtol: Any = 1e-9, details: Any = None) -> Comparison:
-        atol, rtol, note = to_float(real(atol)), to_float(real(rtol)), {}
-
-        def as_floats(*pair: Any) -> Any:
-            if not any(type(side) is Real for side in pair):
-                return pair
-            size = max((abs(x) for x in map(widened, pair) if wide.isfinite(x)), default=0)
-            if size > 1e300 or (0 < size < 1e-300 and not atol):
-                power = int(wide.log10(size)) - (100 if atol > 1e-9 else 0)  # So that atol stays negligible.
-                note["Both sides are shown divided by"] = (
-                    f"10^{power}" if math.log10(abs(power)) < 20 else "a power of 10"
-                )
-                pair = tuple(widened(side) / wide.mpf(10) ** power for side in pair)
-                return tuple(map(to_float, pair))
-            return tuple(to_float(side) if type(side) is Real else side for side in pair)
-
-        a, b = (side if isinstance(side, np.ndarray) else np.array(side, object) for side in (a, b))
-        return compare(*np.frompyfunc(as_floats, 2, 2)(a, b), atol=atol, rtol=rtol, details=note)
-
-    return precisely

@@ -11,6 +11,9 @@ import mpmath
 import numpy as np
 from mpmath import libmp
 
+from verify.search.rounding.inputs import is_rounded
+from verify.search.twins import Unsupported
+
 DIGITS = 200
 LARGEST_ARRAY, MOST_WORK = 2_000, 20_000  # Past these a run is given up, since it would take seconds.
 LARGEST_EXPONENT = 4_000  # In bits. The exponential of a larger number would not fit in memory.
@@ -22,35 +25,39 @@ _context.dps = DIGITS
 Real = _context.mpf
 _BITS = _context.prec
 _BLUR = {1: 16, -1: 48}  # Last bits that are scrambled in the run that rounds up, and in the other.
+_NUDGE = 64  # Last bits by which a rounded float may be off, after the few operations that made it.
+_COMMON_DENOMINATOR = 720720  # Every denominator up to 16 divides it.
 _UNSURE = 72  # Last bits in which two numbers may differ and still be equal.
 
 
-class Unsupported(BaseException):
-    """The code cannot be run with more digits. `except Exception` in a claim lets it pass."""
+class Arithmetic:
+    """The state of the run in hand. All of it rounds one way, so two runs show what was lost."""
 
-
-class Run:
-    """The state of the run in hand. All its arithmetic rounds one way, so two runs show what was lost."""
-
-    def start(self, upward: bool, integer_arrays: bool, turn: int = 0) -> None:
-        _context._prec_rounding[1] = libmp.round_ceiling if upward else libmp.round_floor
-        self.direction, self.random = (1 if upward else -1), Random(2 * turn + upward)
-        self.turn = turn  # Each moves the floats that pass through a library in its own way.
+    def start(
+        self, turn: int, integer_arrays: bool, most_work: int, drawn: set[float], nudging: bool
+    ) -> None:
+        """Even turns round up. With `nudging`, a rounded float that was not `drawn` moves as it enters."""
+        self.direction = -1 if turn % 2 else 1
+        _context._prec_rounding[1] = libmp.round_ceiling if self.direction > 0 else libmp.round_floor
+        self.random = Random(turn ^ 1)
+        self.turn = turn // 2  # Each pair moves the floats that pass through a library in its own way.
         self.integer_arrays = integer_arrays  # Whether those get more digits too. Then they cannot index.
-        self.lifted_integers = False
+        self.drawn, self.nudging = drawn, nudging
+        self.lifted_integers = self.met_rounded = False
         self.leaked = False  # Whether some of it was computed in floats after all.
         self.singular = False  # Whether it divided by 0, or left a function's domain.
-        self.catches_zero = False  # Whether the code expects Python's ZeroDivisionError, not NumPy's inf.
+        self.names: set[str] = set()  # All that the claim's code mentions.
         self.work, self.operations = 20, 0  # Arithmetic inside NumPy shows only in the second.
+        self._most_work = most_work
 
     def spend(self, work: int) -> None:
         self.work += work
-        if self.work > MOST_WORK:
+        if self.work > self._most_work:
             raise Unsupported
 
 
-run = Run()
-run.start(True, True)
+arithmetic = Arithmetic()
+arithmetic.start(0, True, MOST_WORK, set(), False)
 _CONSTANTS = {math.e: wide.e, **{math.pi * k / 4: wide.pi * k / 4 for k in (1, 2, 4, 8, -2, -4)}}
 
 
@@ -65,11 +72,32 @@ def real(x: Any) -> Any:
     if not isinstance(x, Fraction):
         if (x := float(x)) in _CONSTANTS:
             return _context.make_mpf(libmp.mpf_pos(_CONSTANTS[x]._mpf_, _BITS, libmp.round_nearest))
-        if len(repr(x)) < 17 or abs(x) > 1e6 or abs(x * 720720 - round(x * 720720)) > 1e-9 * abs(x):
+        if (simple := _as_fraction(x)) is None:
             return _context.make_mpf(libmp.from_str(repr(x), _BITS, libmp.round_nearest))
-        simple = Fraction(round(x * 720720), 720720)  # Every denominator up to 16 divides that.
-        x = simple if simple == x or float(simple) == x else Fraction(repr(x))
+        x = simple
     return _context.make_mpf(libmp.from_rational(x.numerator, x.denominator, _BITS, libmp.round_nearest))
+
+
+def entered(x: float, last_bit: float = 2.0**-52) -> Any:
+    """A float from outside the claim's arithmetic, such as a constant of its module."""
+    is_known = abs(x) in arithmetic.drawn or not is_rounded(x) or x in _CONSTANTS or _as_fraction(x)
+    if is_known:
+        return real(x)
+    arithmetic.met_rounded = True
+    if not arithmetic.nudging:
+        return real(x)
+    # The two runs of a pair move it by opposite amounts, so that a step next to it is crossed in one.
+    share = 1 + (hash((x, arithmetic.turn)) >> 16) % 2**10 / 2**10 * (_NUDGE if last_bit < 1e-15 else 2)
+    return real(x) + real(x * last_bit * share * arithmetic.direction)
+
+
+def _as_fraction(x: float) -> Fraction | None:
+    """The fraction with a small denominator that a long float stands for, if there is one."""
+    scaled = x * _COMMON_DENOMINATOR
+    if not abs(x) <= 1e6 or abs(scaled - round(scaled)) > 1e-9 * abs(x) or len(repr(x)) < 17:
+        return None
+    simple = Fraction(round(scaled), _COMMON_DENOMINATOR)
+    return simple if float(simple) == x else None
 
 
 def rounded(x: Any, nudge: bool = False, source: object = ()) -> Any:
@@ -89,14 +117,14 @@ def _blurred(x: Any, source: object) -> Any:
     both runs, as with sqrt(x + 1) - sqrt(x) at x = 1e250.
     """
     _, mantissa, exponent, length = x._mpf_
-    steps = run.direction * (1 + hash((source,)) % 2 ** _BLUR[run.direction])
+    steps = arithmetic.direction * (1 + hash((source,)) % 2 ** _BLUR[arithmetic.direction])
     push = libmp.from_man_exp(steps, exponent + length - _BITS)
     return _context.make_mpf(libmp.mpf_add(x._mpf_, push, *_context._prec_rounding)) if mantissa else x
 
 
 def _blurring(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     def method(a: Any, b: Any) -> Any:
-        result, run.operations = operation(a, b), run.operations + 1
+        result, arithmetic.operations = operation(a, b), arithmetic.operations + 1
         if type(result) is not Real or not _is_inexact(result):
             return result
         first, second = a._mpf_, (b if hasattr(b, "_mpf_") else real(b))._mpf_
@@ -120,7 +148,7 @@ def lifted(array: Any, convert: Callable[[Any], Any] = real) -> Any:
     """An array of such numbers, with its mask if it has one."""
     if array.size > LARGEST_ARRAY:
         raise Unsupported
-    run.spend(array.size)
+    arithmetic.spend(array.size)
     cells = np.array([*map(convert, np.asarray(array).ravel().tolist())], object).reshape(array.shape)
     return np.ma.array(cells, mask=array.mask) if hasattr(array, "mask") else cells
 
@@ -190,8 +218,8 @@ def _comparing(compare: Callable[[Any, Any], bool]) -> Callable[[Any, Any], Any]
 def _divide(a: Any, b: Any) -> Any:
     if b:
         return _context.make_mpf(libmp.mpf_div(a._mpf_, b._mpf_, *_context._prec_rounding))
-    run.singular = True
-    if run.catches_zero:
+    arithmetic.singular = True
+    if "ZeroDivisionError" in arithmetic.names:  # It expects Python's error, not NumPy's inf.
         raise ZeroDivisionError
     return a * _context.inf
 
@@ -200,7 +228,7 @@ def _power(a: Any, b: Any) -> Any:
     base, exponent = widened(a), widened(b)
     if wide.isfinite(exponent) and wide.mag(exponent) > LARGEST_EXPONENT:
         raise OverflowError("too large an exponent")
-    run.spend(1 if wide.isint(exponent) else 5)
+    arithmetic.spend(1 if wide.isint(exponent) else 5)
     if not base and exponent < 0:
         return _divide(real(1), a)
     is_huge = base > 0 and 2**64 < abs(exponent) < wide.inf  # Repeated squaring would take long.
@@ -212,21 +240,17 @@ def real_part(x: Any) -> Any:
     """The root of a rounding error below 0 is 0. Any other complex result is NaN."""
     if not isinstance(x, wide.mpc):
         return wide.mpf(x)
-    run.singular |= abs(x.imag) > 1e-50
+    arithmetic.singular |= abs(x.imag) > 1e-50
     return wide.nan if abs(x.imag) > 1e-50 else x.real
-
-
-def nearest_float(x: Any) -> float:
-    run.leaked = True
-    return float(libmp.to_float(x._mpf_, rnd=libmp.round_nearest))
 
 
 def _leak(x: Any) -> float:
     """A number that no float holds is moved by a few last bits, so that a library's own errors change."""
-    nearest = nearest_float(x)
+    arithmetic.leaked = True
+    nearest = float(libmp.to_float(x._mpf_, rnd=libmp.round_nearest))
     if not (nearest and math.isfinite(nearest)) or Real(nearest) == x:
         return nearest
-    return nearest + math.ulp(nearest) * (hash((nearest, run.turn, run.direction)) % 17 - 8)
+    return nearest + math.ulp(nearest) * (hash((nearest, arithmetic.turn, arithmetic.direction)) % 17 - 8)
 
 
 def _round(x: Any, digits: int | None = None) -> Any:

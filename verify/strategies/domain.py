@@ -12,7 +12,7 @@ T = TypeVar("T")
 SLACK = 1e-9  # How far rounding may carry a value past the edge of its domain.
 
 
-class Family(st.SearchStrategy[T]):
+class Domain(st.SearchStrategy[T]):
     """`sample(draw)` draws a member, and `contains(value)` says whether a stored value is one.
 
     Samples come from a seed, which no optimiser can climb. So `split(member)` gives its numbers as arrays

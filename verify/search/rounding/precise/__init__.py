@@ -1,0 +1,1 @@
+"""Run a claim's own code again with 200 digits."""

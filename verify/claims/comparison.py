@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal, NoReturn, TypeAlias
 
 import numpy as np
 import sympy as sp
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from verify.claims.places import calling_line
 
 Relation = Literal["<", "<=", "==", ">=", ">"]
-Side = ArrayLike | Fraction | sp.Basic | sp.MatrixBase
+Side: TypeAlias = ArrayLike | Fraction | sp.Basic | sp.MatrixBase
 Details = Mapping[str, Any] | Callable[[], Mapping[str, Any]] | None
 _SYMPY, _EXACT = (sp.Basic, sp.MatrixBase), (float, int, Fraction)
 _SMALL, _WHOLE = (float, np.float32, np.bool_), (int, np.integer)

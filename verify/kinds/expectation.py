@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Unpack
+from typing import SupportsFloat, Unpack
 
 import numpy as np
 
@@ -66,7 +66,17 @@ def in_expectation(
     """
     if (within is None) == (sub_gaussian is None):
         raise UsageError(f"claim {id}: give exactly one of within and sub_gaussian")
+    if not (within is None or callable(within) or _is_pair(within)):
+        raise UsageError(f"claim {id}: within must be two numbers, or a function that returns them")
+    if not (sub_gaussian is None or callable(sub_gaussian) or isinstance(sub_gaussian, SupportsFloat)):
+        raise UsageError(f"claim {id}: sub_gaussian must be a number, or a function that returns one")
     return declare(id, IN_EXPECTATION, given, {"within": within, "sub_gaussian": sub_gaussian}, options)
+
+
+def _is_pair(ends: object) -> bool:
+    if not isinstance(ends, tuple | list | np.ndarray):
+        return False
+    return len(ends) == 2 and all(isinstance(end, SupportsFloat) for end in ends)
 
 
 class RightVaries(BaseException):

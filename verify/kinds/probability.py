@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Unpack
+from typing import SupportsFloat, Unpack
 
 from verify.claims.claim import Decorator, Given, Kind, Options, declare, takes_options
 from verify.claims.comparison import Numeric
 from verify.claims.results import Outcome, Statistics, Witness
+from verify.errors import UsageError
 from verify.search.instances.drawing import Instance
 from verify.search.links import naming_part, with_links
 from verify.search.trial import Trial
@@ -41,6 +42,8 @@ def with_probability(
     >>> verify.audit(tail)[0].verdict
     'refuted'
     """
+    if not (callable(failure) or isinstance(failure, SupportsFloat)):
+        raise UsageError(f"claim {id}: failure must be a number, or a function that returns one")
     return declare(id, WITH_PROBABILITY, given, {"failure": failure}, options)
 
 

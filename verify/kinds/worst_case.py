@@ -63,7 +63,7 @@ def worst_case_growth(
     if not isinstance(grows, Mapping) or len(grows) != 1:
         raise UsageError(f'claim {id}: grows must name one argument and its sizes, as {{"T": (100, 10_000)}}')
     ((name, sizes),) = grows.items()
-    if name in (given or {}):
+    if isinstance(given, Mapping) and name in given:
         raise UsageError(f"claim {id}: {name} is in both given and grows")
     run, again = partial(search, name, limit), partial(replay, name, limit)
     kind = Kind("worst_case_growth", run, again, 60, 800, 3, ("rng",), (name,), refutes=False)

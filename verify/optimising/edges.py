@@ -56,27 +56,25 @@ def edge(
 
 def _outward(start: Number, end: Number, count: int) -> list[Number]:
     """Points at distances that grow geometrically, faster once they are large, and end at `end`."""
-    if isinstance(start, int):
-        step = max(1, abs(start) // 16)
-    else:
-        end = min(max(float(end), -1e308), 1e308)
-        step = min(abs(start) or 1.0, abs(end - start)) / 16
-    distance, sign = abs(end - start), 1 if end > start else -1
+    last = end if type(end) is int else type(start)(min(max(end, -1e308), 1e308))
+    distance, sign = abs(last - start), 1 if last > start else -1
+    first = max(1, abs(start) // 16) if type(start) is int else min(abs(start) or 1.0, distance) / 16
+    step = type(start)(first)
     points: list[Number] = []
     while 0 < step < distance and len(points) < count - 1:
         points.append(start + sign * step)
         step *= 2 if len(points) < _DOUBLINGS else 4 ** (len(points) - _DOUBLINGS + 1)
-    return [*points, end] if distance and count else []
+    return [*points, last] if distance and count else []
 
 
 def _between(a: Number, b: Number) -> Number | None:
     """A round number near the middle. None once the two are close enough."""
     low, high = sorted((a, b))
     far_apart = (low > 0 and high > _FAR_APART * low) or (high < 0 and low < _FAR_APART * high)
-    if isinstance(low, int):
+    if isinstance(a, int):
         if high - low <= 1:
             return None
-        return math.isqrt(low * high) if far_apart and low > 0 else (low + high) // 2
+        return math.isqrt(a * b) if far_apart and low > 0 else (a + b) // 2
     if high - low <= _PRECISION * max(abs(low), abs(high)):
         return None
     geometric = math.copysign(math.sqrt(abs(low)) * math.sqrt(abs(high)), low)

@@ -11,7 +11,7 @@ from verify.optimising.edges import edge
 from verify.search.instances import drawing
 from verify.search.instances.choices import Choice
 from verify.search.instances.drawing import Instance
-from verify.search.instances.ranges import shown
+from verify.search.instances.words import shown
 from verify.search.trial import Trial
 
 Fails = Callable[[Instance], bool | None]  # None if it cannot be told, as outside the assumptions.

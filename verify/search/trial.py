@@ -27,7 +27,7 @@ from verify.search.instances.choices import Script
 from verify.search.instances.copies import MUTABLE, copied, has_state, is_frozen
 from verify.search.instances.drawing import Instance
 from verify.search.instances.mutation import neighbour
-from verify.search.instances.ranges import Ranges
+from verify.search.instances.ranges import Range, Ranges
 from verify.search.instances.recall import DRAWN_WITH, Stale, recall
 
 Profile = Literal["quick", "deep"]
@@ -173,7 +173,7 @@ class Trial:
         self._recalled = None if instance.choices else (instance, witness)
         return instance
 
-    def ranges(self) -> dict[str, dict[str, Any]]:
+    def ranges(self) -> dict[str, Range]:
         """For each argument, what was declared, and what the calls so far have covered."""
         return self._ranges.summary(self.given)
 

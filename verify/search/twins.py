@@ -195,7 +195,7 @@ class Twin:
         return twin
 
     def _object(self, value: Any) -> Any:
-        cls = self(type(value)) if type(value) is not SimpleNamespace else SimpleNamespace
+        cls: Any = self(type(value)) if type(value) is not SimpleNamespace else SimpleNamespace
         if isinstance(value, tuple):
             return tuple.__new__(cls, map(self, value))
         twin = self._remember(value, cls() if cls is SimpleNamespace else object.__new__(cls))

@@ -94,7 +94,7 @@ class _Tracer(Twin):
     ) -> Comparison:
         if any(traced.is_random for traced in _traced_in(b)):
             self.random_rights.update(np.ravel(self.bare(b)).astype(float).tolist())
-        return compared(relation, *self.bare((a, b, atol, rtol)), None)
+        return compared(relation, self.bare(a), self.bare(b), self.bare(atol), self.bare(rtol), None)
 
     def bare(self, value: Any) -> Any:
         if isinstance(value, _Traced):
@@ -271,6 +271,6 @@ for _name in ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "matmul"
     setattr(_Traced, f"__i{_name}__", _in_place(getattr(operator, f"__i{_name}__")))
 for _name in ("lt", "le", "eq", "ne", "ge", "gt", "neg", "pos", "abs", "invert", "contains"):
     setattr(_Traced, f"__{_name}__", _operator(getattr(operator, _name)))
-for _name, _convert in {"bool": bool, "int": int, "float": float, "index": operator.index}.items():
-    setattr(_Traced, f"__{_name}__", _conversion(_convert))
+for _convert in (bool, int, float, operator.index):
+    setattr(_Traced, f"__{_convert.__name__}__", _conversion(_convert))
 setattr(_Traced, "__round__", _operator(round))  # noqa: B010

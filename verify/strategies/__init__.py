@@ -5,6 +5,7 @@ Each mixes corners with generic cases, shrinks well, and lets the optimiser move
 
 from verify.strategies.bandit import bandits
 from verify.strategies.combinatorial import cascades, coverage_problems, influence_problems
+from verify.strategies.discounted import discounted_mdps
 from verify.strategies.episodic import episodic_mdps
 from verify.strategies.geometry import (
     positive_definite_matrices,
@@ -20,6 +21,7 @@ __all__ = [
     "bandits",
     "cascades",
     "coverage_problems",
+    "discounted_mdps",
     "episodic_mdps",
     "hierarchical_problems",
     "influence_problems",

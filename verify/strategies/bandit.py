@@ -34,7 +34,7 @@ def bandits(*, max_arms: int = 8, top_k: bool = False) -> st.SearchStrategy[hcb.
         return 2 <= arms <= max_arms and problem.k in (range(1, arms) if top_k else [None])
 
     return Domain(
-        f"bandits(max_arms={max_arms}, top_k={top_k})",
+        f"Bernoulli bandits with 2 to {max_arms} arms{', of which k are played' if top_k else ''}",
         lambda draw: hcb.Bandit(*draw_arms(draw, max_arms, top_k)),
         contains,
         lambda problem: [problem.means],

@@ -30,7 +30,7 @@ def cascades(*, max_items: int = 6) -> st.SearchStrategy[hcb.Cascade]:
     """
     require_sizes(2, max_items=max_items)
     return Domain(
-        f"cascades(max_items={max_items})",
+        f"cascades of 2 to {max_items} items",
         lambda draw: hcb.Cascade(*draw_arms(draw, max_items, top_k=True)),
         lambda problem: type(problem) is hcb.Cascade and problem.k < len(problem.probabilities) <= max_items,
         _split,
@@ -73,7 +73,7 @@ def influence_problems(
             and problem.k <= max_k
         )
 
-    text = f"influence_problems(max_nodes={max_nodes}, max_edges={max_edges}, max_k={max_k})"
+    text = f"influence graphs with up to {max_nodes} nodes, {max_edges} edges and {max_k} seeds"
     return Domain(text, sample, contains, _split, _join)
 
 
@@ -117,8 +117,9 @@ def coverage_problems(
     def join(problem: hcb.Coverage, rows: Floats) -> Any:
         return _join(problem, rows / np.maximum(1, rows.sum(axis=1, keepdims=True) * problem.exclusive))
 
-    sizes = f"max_sources={max_sources}, max_targets={max_targets}, max_k={max_k}"
-    return Domain(f"coverage_problems({sizes}, exclusive={exclusive})", sample, contains, _split, join)
+    sizes = f"up to {max_k} of 2 to {max_sources} sources, for up to {max_targets} targets"
+    kind = {True: "exclusive ", False: "independent ", None: ""}[exclusive]
+    return Domain(f"{kind}coverage problems that choose {sizes}", sample, contains, _split, join)
 
 
 def _split(problem: Any) -> list[Floats]:

@@ -15,6 +15,8 @@ SLACK = 1e-9  # How far rounding may carry a value past the edge of its domain.
 class Domain(st.SearchStrategy[T]):
     """`sample(draw)` draws a member, and `contains(value)` says whether a stored value is one.
 
+    `text` says in words what the members are.
+
     Samples come from a seed, which no optimiser can climb. So `split(member)` gives its numbers as arrays
     with entries from `low` to 1, and `join(member, *arrays)` makes a member of any such arrays.
     """

@@ -38,7 +38,7 @@ def episodic_mdps(
         )
 
     return Domain(
-        f"episodic_mdps(max_states={max_states}, max_actions={max_actions}, max_steps={max_steps})",
+        f"episodic MDPs with 2 to {max_states} states, 2 to {max_actions} actions and 2 to {max_steps} steps",
         lambda draw: _sample(draw, *(draw(integers(2, most)) for most in limits)),
         contains,
         lambda mdp: [mdp.rewards, mdp.transitions, *[mdp.start] * np.ndim(mdp.start)],

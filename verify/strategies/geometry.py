@@ -30,7 +30,7 @@ def simplex(size: Size, *, min_probability: float = 0.0) -> st.SearchStrategy[Fl
     >>> verify.audit(claim)[0].verdict
     'supported'
     """
-    return with_size(size, lambda n: _distributions("simplex", (n,), min_probability))
+    return with_size(size, lambda n: _distributions((n,), min_probability))
 
 
 def stochastic_matrices(
@@ -50,9 +50,7 @@ def stochastic_matrices(
     """
     if columns is not None:
         require_sizes(1, columns=columns)
-    return with_size(
-        rows, lambda n: _distributions("stochastic_matrices", (n, columns or n), min_probability)
-    )
+    return with_size(rows, lambda n: _distributions((n, columns or n), min_probability))
 
 
 def positive_definite_matrices(
@@ -96,7 +94,7 @@ def positive_definite_matrices(
             values, rounding = np.linalg.eigvalsh(matrix), 1e-14 * n * high
             return bool(low - rounding <= values[0] and values[-1] <= high + rounding)
 
-        text = f"positive_definite_matrices({n}, min_eigenvalue={low:g}, max_eigenvalue={high:g})"
+        text = f"symmetric {n} by {n} matrices with eigenvalues from {low:g} to {high:g}"
         return Domain(text, sample, contains, split, join, low=-1.0)
 
     return with_size(dim, domain)
@@ -140,7 +138,7 @@ def vectors_in_ball(dim: Size, *, radius: float = 1.0, count: int | None = None)
         def contains(x: Any) -> bool:
             return is_array(x, *shape) and bool((np.linalg.norm(x, axis=-1) <= radius * (1 + SLACK)).all())
 
-        text = f"vectors_in_ball({n}, radius={radius:g}, count={count})"
+        text = f"{f'{count} ' if count else ''}vectors in {n} dimensions with norm at most {radius:g}"
         return Domain(text, sample, contains, split, join, low=-1.0)
 
     return with_size(dim, domain)
@@ -157,7 +155,7 @@ def is_array(value: Any, *shape: int) -> bool:
     return isinstance(value, np.ndarray) and value.shape == shape and value.dtype == float
 
 
-def _distributions(name: str, shape: tuple[int, ...], least: float) -> Domain[Floats]:
+def _distributions(shape: tuple[int, ...], least: float) -> Domain[Floats]:
     free = 1 - shape[-1] * least
     if least < 0 or not free >= 0:
         raise UsageError(f"min_probability must lie from 0 to 1 / {shape[-1]}, not {least}")
@@ -174,5 +172,6 @@ def _distributions(name: str, shape: tuple[int, ...], least: float) -> Domain[Fl
         weights = normalised(rows - least)
         return [weights / weights.max(axis=-1, keepdims=True)]
 
-    text = f"{name}({', '.join(map(str, shape))}, min_probability={least:g})"
+    rows = f"{shape[0]} rows of " if len(shape) > 1 else ""
+    text = f"{rows}distributions on {shape[-1]} outcomes" + (f", each at least {least:g}" if least else "")
     return Domain(text, sample, contains, split, lambda _, weights: least + free * normalised(weights))

@@ -1,4 +1,4 @@
-"""Linear and hierarchical problems. Features and parameters are non-negative, with norm at most 1."""
+"""Linear and hierarchical problems. Features and parameters have norm at most 1."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,17 +9,26 @@ from hypothesis import strategies as st
 import hcb
 from hcb.maths.arrays import Floats
 from verify.strategies.domain import Domain, require_sizes
-from verify.strategies.numbers import GENERATORS, GRAINS, in_positive_ball, integers, into_ball
+from verify.strategies.numbers import COINS, GENERATORS, GRAINS, in_positive_ball, integers, into_ball
 
 MAX_NOISE, MAX_SLACK = 2.0, 1.5
 _NOISES = st.sampled_from([0.0, 0.1, 0.5, 0.03, 0.2, 1.0, MAX_NOISE])
+_MANY_SETS = st.sampled_from([(2,), (3,), (7,), (50,)])
 _SETS, _SLACKS = st.sampled_from([(), (), (7,)]), st.sampled_from([0.0, 0.1, 0.1, 0.3, 1.0])
 
 
-def linear_problems(*, max_dim: int = 4, max_arms: int = 6) -> st.SearchStrategy[hcb.Linear]:
+def linear_problems(
+    *, max_dim: int = 4, max_arms: int = 6, signed: bool = False, changing: bool = False
+) -> st.SearchStrategy[hcb.Linear]:
     """Linear bandits with 2 to `max_arms` arms in up to `max_dim` dimensions, and noise of at most 2.
 
-    Features are fixed, or a few sets of them are offered in turn. Means lie in [0, 1].
+    Features are fixed, or a few sets of them are offered in turn. They and theta have norm at most 1.
+
+    signed: Coordinates may be negative, so that means lie in [-1, 1]. Otherwise they lie in [0, 1].
+    changing: The arms change from round to round, through up to 50 sets. With `signed` too, they may be
+        drawn anew each round, and such a problem's `features` is None.
+
+    A theorem that assumes only bounded norms should be tested with both.
 
     >>> import verify
     >>> given = {"problem": linear_problems(max_dim=3)}
@@ -34,23 +43,42 @@ def linear_problems(*, max_dim: int = 4, max_arms: int = 6) -> st.SearchStrategy
 
     def sample(draw: st.DrawFn) -> hcb.Linear:
         dim, arms = draw(integers(1, max_dim)), draw(integers(2, max_arms))
-        sets, noise = draw(_SETS), draw(_NOISES)
+        sets, noise = draw(_MANY_SETS if changing else _SETS), draw(_NOISES)
         rng, grain = draw(GENERATORS), draw(GRAINS)
-        return hcb.Linear(vectors(rng, grain, dim), noise, vectors(rng, grain, *sets, arms, dim))
+        theta, features = vectors(rng, grain, dim), vectors(rng, grain, *sets, arms, dim)
+        if not signed:
+            return hcb.Linear(theta, noise, features)
+        theta, features = (x * rng.choice([-1, 1], x.shape) + 0.0 for x in (theta, features))
+        is_drawn_anew = changing and draw(COINS)
+        return hcb.Linear(theta, noise, arms=arms) if is_drawn_anew else hcb.Linear(theta, noise, features)
 
     def contains(problem: Any) -> bool:
-        if type(problem) is not hcb.Linear or problem.features is None or problem.noise > MAX_NOISE:
+        if type(problem) is not hcb.Linear or problem.noise > MAX_NOISE or len(problem.theta) > max_dim:
             return False
-        arms, dim = problem.features.shape[-2:]
-        return 2 <= arms <= max_arms and dim <= max_dim and in_positive_ball(problem.theta, problem.features)
+        if problem.features is None:
+            return (
+                signed
+                and changing
+                and 2 <= (problem.arms or 0) <= max_arms
+                and in_positive_ball(abs(problem.theta))
+            )
+        both = [abs(x) if signed else x for x in (problem.theta, problem.features)]
+        changes = problem.features.ndim == 3
+        return 2 <= problem.features.shape[-2] <= max_arms and changes >= changing and in_positive_ball(*both)
 
-    return Domain(
-        f"linear_problems(max_dim={max_dim}, max_arms={max_arms})",
-        sample,
-        contains,
-        lambda problem: [problem.theta, np.array(problem.noise / MAX_NOISE), problem.features],
-        lambda _, theta, noise, rows: hcb.Linear(into_ball(theta), MAX_NOISE * float(noise), into_ball(rows)),
+    def split(problem: hcb.Linear) -> list[Floats]:
+        features = [] if problem.features is None else [problem.features]
+        return [problem.theta, np.array(problem.noise / MAX_NOISE), *features]
+
+    def join(problem: hcb.Linear, theta: Floats, noise: Floats, rows: Floats | None = None) -> hcb.Linear:
+        features = None if rows is None else into_ball(rows)
+        return hcb.Linear(into_ball(theta), MAX_NOISE * abs(float(noise)), features, problem.arms)
+
+    text = (
+        f"linear bandits with 2 to {max_arms} {'changing ' if changing else ''}arms in up to {max_dim} "
+        f"dimensions, means from {-1 if signed else 0} to 1 and noise up to {MAX_NOISE:g}"
     )
+    return Domain(text, sample, contains, split, join, low=-1.0 if signed else 0.0)
 
 
 def hierarchical_problems(
@@ -87,8 +115,8 @@ def hierarchical_problems(
             and in_positive_ball(problem.theta, problem.cost_thetas, *_features(problem))
         )
 
-    sizes = f"max_dim={max_dim}, min_levels={min_levels}, max_levels={max_levels}, max_trees={max_trees}"
-    return Domain(f"hierarchical_problems({sizes})", sample, contains, _split, _join)
+    sizes = f"up to {max_trees} trees of {min_levels} to {max_levels} levels, in up to {max_dim} dimensions"
+    return Domain(f"hierarchical bandits with {sizes}", sample, contains, _split, _join)
 
 
 def vectors(rng: np.random.Generator, grain: int, *shape: int) -> Floats:

@@ -76,7 +76,7 @@ def sequences(
         return any(is_of[kind] for kind in kinds)
 
     def domain(n: int) -> Domain[Floats]:
-        text = f"sequences({n}, {low:g}, {high:g}, kinds={kinds})"
+        text = f"{' or '.join(kinds)} sequences of {n:,} terms from {low:g} to {high:g}"
         return Domain(text, lambda draw: sample(draw, n), lambda x: contains(x, n))
 
     return with_size(length, domain)

@@ -126,7 +126,7 @@ def test_a_result_records_what_was_searched_and_discarded(judge):
 def test_the_parts_of_a_tuple_have_ranges_of_their_own(judge):
     given = {"case": st.tuples(st.integers(1, 3), st.lists(st.just(7), min_size=1, max_size=2))}
     ranges = judge(verify.always, lambda case: at_most(case[0], 3), given, budget=SMALL).evidence["ranges"]
-    assert ranges["case"]["searched"] == "item0 1 to 3, item1 length 1 to 2, item1 entries 7"
+    assert ranges["case"]["searched"] == "item 1: 1 to 3, item 2: length 1 to 2, item 2: entries 7"
 
 
 @pytest.mark.parametrize("digits", [400, 5000])

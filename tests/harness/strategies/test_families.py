@@ -24,6 +24,10 @@ PAIRS = {
     "coverage": (ours.coverage_problems(), ours.coverage_problems(exclusive=True)),
     "mdps": (ours.episodic_mdps(), ours.episodic_mdps(max_steps=2)),
     "linear": (ours.linear_problems(), ours.linear_problems(max_dim=2)),
+    "signed": (ours.linear_problems(signed=True), ours.linear_problems()),
+    "changing": (ours.linear_problems(signed=True, changing=True), ours.linear_problems(signed=True)),
+    "discounted": (ours.discounted_mdps(), ours.discounted_mdps(max_discount=0.5)),
+    "ending": (ours.discounted_mdps(signed=True, ending=True), ours.discounted_mdps(signed=True)),
     "trees": (ours.hierarchical_problems(), ours.hierarchical_problems(min_levels=2)),
     "scales": (ours.scales(0.01, 10), ours.scales(1, 10)),
     "simplex": (ours.simplex(4, min_probability=0.01), ours.simplex(4, min_probability=0.2)),
@@ -97,6 +101,7 @@ def test_values_are_what_the_name_says(strategy, holds):
     [
         lambda: ours.bandits(max_arms=1),
         lambda: ours.scales(0, 1),
+        lambda: ours.discounted_mdps(max_discount=1),
         lambda: ours.simplex(2.5),
         lambda: ours.simplex(4, min_probability=0.3),
         lambda: ours.positive_definite_matrices(2, min_eigenvalue=0),

@@ -1,126 +1,98 @@
 """What a search covered, beside what its strategies declare."""
 
 import math
-import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
-from decimal import Decimal
-from typing import Any
+from collections.abc import Iterable, Mapping
+from fractions import Fraction
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 from hypothesis.strategies import SearchStrategy
-from hypothesis.strategies._internal import numbers, strategies
 
-import hcb
-from verify.search.instances.drawers import unwrap
-from verify.search.instances.drawing import tables_in_cache
+from verify.search.instances.words import declared, span
 
 _NUMBERS, _COLLECTIONS = {int, float}, (list, tuple, str, bytes, set, frozenset, dict)
-_LISTED = 8  # Up to this many options or fields are named.
+_LISTED = 8  # Up to so many options, or items of a tuple, are named.
+_FIELDS = 16  # A dictionary or an object with more is measured only by their number.
+_DEEPEST = 3  # Of fields within fields.
+Ends = dict[str, list[float]]  # The least and the most, by what was measured, such as "means entries ".
+
+
+class Range(TypedDict):
+    declared: str
+    searched: str
+    low: NotRequired[float]
+    high: NotRequired[float]
 
 
 class Ranges:
     def __init__(self) -> None:
-        self.counts: Counter[str] = Counter()
-        self.ends: dict[str, dict[str, list[Any]]] = defaultdict(dict)  # By argument and measure.
-        self.options: dict[str, set[Any]] = defaultdict(set)
+        self._counts: Counter[str] = Counter()
+        self._ends: dict[str, Ends] = defaultdict(dict)
+        self._options: dict[str, set[str | bool | None]] = defaultdict(set)
 
     def add(self, values: Mapping[str, Any]) -> None:
         for name, value in values.items():
-            self.counts[name] += 1
-            if isinstance(value, str | bool | None) and len(self.options[name]) <= _LISTED:
-                self.options[name].add(value)
-            fields = vars(value) if isinstance(value, hcb.Problem) else value
-            if type(value) is tuple and not _NUMBERS.issuperset(map(type, value)):  # Such as a composite's.
-                fields = {f"item{i}": item for i, item in enumerate(value[:_LISTED])}
-            if (
-                type(fields) is dict
-                and len(fields) <= _LISTED + 2
-                and all(type(key) is str for key in fields)
-            ):
-                for key, field in fields.items():
-                    if key.isidentifier() and key[0] != "_" and len(self.ends[name]) < 4 * _LISTED:
-                        self._measure(self.ends[name], f"{key} ", field)
-            else:
-                self._measure(self.ends[name], "", value)
+            self._counts[name] += 1
+            if isinstance(value, str | bool | None) and len(self._options[name]) <= _LISTED:
+                self._options[name].add(value)
+            _measure(self._ends[name], "", value, 0)
 
-    def summary(self, given: Mapping[str, SearchStrategy[Any]]) -> dict[str, dict[str, Any]]:
-        return {name: {"declared": _declared(given[name]), **self._searched(name)} for name in given}
+    def summary(self, given: Mapping[str, SearchStrategy[Any]]) -> dict[str, Range]:
+        return {name: self._range(name, strategy) for name, strategy in given.items()}
 
-    def _measure(self, ends: dict[str, list[Any]], label: str, value: Any) -> None:
-        value = value.item() if isinstance(value, np.generic) else value
-        if type(value) in _NUMBERS:
-            _widen(ends, label, value, value)
-        elif isinstance(value, np.ndarray):
-            _widen(ends, f"{label}size ", value.size, value.size)
-            if value.size and value.dtype.kind in "iuf":
-                _widen(ends, f"{label}entries ", value.item(value.argmin()), value.item(value.argmax()))
-        elif isinstance(value, _COLLECTIONS):
-            _widen(ends, f"{label}length ", len(value), len(value))
-            if value and _NUMBERS.issuperset(map(type, value)):
-                _widen(ends, f"{label}entries ", min(value), max(value))
-
-    def _searched(self, name: str) -> dict[str, Any]:
-        ends, options, count = dict(self.ends[name]), self.options[name], self.counts[name]
+    def _range(self, name: str, strategy: SearchStrategy[Any]) -> Range:
+        ends, options, count = dict(self._ends[name]), self._options[name], self._counts[name]
         listed = sorted(map(repr, options)) if len(options) <= _LISTED else []
         if listed and any(isinstance(option, str) for option in options):
             del ends["length "]
-        spans = [f"{measure}{_span(*pair)}" for measure, pair in ends.items()]
-        text = ", ".join(listed + spans) or f"{count:,} draw{'s' * (count != 1)}"
+        spans = [f"{measure}{span(*pair)}" for measure, pair in ends.items()]  # type: ignore[arg-type]
+        searched = ", ".join(listed + spans) or f"{count:,} draw{'s' * (count != 1)}"
+        found = Range(declared=declared(strategy), searched=searched)
         pair = ends.get("") or ends.get("entries ") or ends.get("length ")
-        finite = pair and all(abs(end) < math.inf for end in pair)
-        return {
-            "searched": _brief(text, 400),
-            **({"low": pair[0], "high": pair[1]} if pair and finite else {}),
-        }
+        if pair and all(abs(end) < math.inf for end in pair):
+            found["low"], found["high"] = pair
+        return found
 
 
-def _widen(ends: dict[str, list[Any]], measure: str, low: Any, high: Any) -> None:
-    if low == low and high == high:
+def _measure(ends: Ends, label: str, value: Any, depth: int) -> None:
+    if isinstance(value, np.generic):
+        value = value.item()
+    if type(value) in _NUMBERS:
+        _widen(ends, label, value, value)
+    elif isinstance(value, np.ndarray):
+        _widen(ends, f"{label}size ", value.size, value.size)
+        if value.size and value.dtype.kind in "iuf":
+            _widen(ends, f"{label}entries ", value.item(value.argmin()), value.item(value.argmax()))
+    elif isinstance(value, Fraction):
+        _measure(ends, label, float(value) if abs(value) < 1e308 else int(value), depth)
+    elif depth < _DEEPEST and (fields := _fields(value)) is not None:
+        for key, field in fields:
+            if len(ends) < 8 * _FIELDS:
+                _measure(ends, f"{label}{key} ", field, depth + 1)
+    elif isinstance(value, _COLLECTIONS):
+        _widen(ends, f"{label}length ", len(value), len(value))
+        if value and _NUMBERS.issuperset(map(type, value)):
+            _widen(ends, f"{label}entries ", min(value), max(value))  # type: ignore[arg-type]
+
+
+def _fields(value: Any) -> Iterable[tuple[str, Any]] | None:
+    """The named parts of a record, such as a problem, a dataclass or a composite's tuple."""
+    if isinstance(value, tuple):
+        if hasattr(value, "_asdict"):
+            return dict(value._asdict()).items()
+        is_record = len(value) <= _LISTED and not _NUMBERS.issuperset(map(type, value))
+        return [(f"item {i}:", item) for i, item in enumerate(value, 1)] if is_record else None
+    if callable(value):
+        return None
+    fields = value if type(value) is dict else getattr(value, "__dict__", None)
+    if fields is None or len(fields) > _FIELDS or not all(type(key) is str for key in fields):
+        return None
+    return [(key, field) for key, field in fields.items() if key.isidentifier() and key[0] != "_"]
+
+
+def _widen(ends: Ends, measure: str, low: float, high: float) -> None:
+    if low == low and high == high:  # Neither is NaN.
         pair = ends.setdefault(measure, [low, high])
         if low < pair[0] or high > pair[1]:
             pair[:] = min(pair[0], low), max(pair[1], high)
-
-
-def shown(number: Any, digits: int = 4) -> str:
-    if isinstance(number, int):
-        return f"{number:,}" if abs(number) < 10**12 else f"{Decimal(number):.{digits}g}"
-    return f"{number:.{digits}g}"
-
-
-def _span(low: Any, high: Any) -> str:
-    return shown(low) if low == high else f"{shown(low)} to {shown(high)}"
-
-
-def _declared(strategy: SearchStrategy[Any]) -> str:
-    try:
-        with tables_in_cache():
-            text = _in_words(unwrap(strategy)) or repr(strategy)
-    except Exception:  # An invalid strategy is the search's to report.
-        return "an invalid strategy"
-    return _brief(" ".join(re.sub(r" at 0x[0-9a-f]+", "", text).split()), 200)
-
-
-def _in_words(strategy: Any) -> str | None:
-    match strategy:
-        case numbers.FloatStrategy(min_value=low, max_value=high):
-            return _from_to("real numbers", *(end if abs(end) < 1.79e308 else None for end in (low, high)))
-        case numbers.IntegersStrategy(start=low, end=high):
-            return _from_to("whole numbers", low, high)
-        case strategies.SampledFromStrategy(elements=options, _transformations=()):
-            if len(options) <= 2 * _LISTED and all(isinstance(x, int | float | str | None) for x in options):
-                listed = list(dict.fromkeys(map(repr, options)))
-                return f"{'one of' if len(listed) > 1 else 'exactly'} {', '.join(listed)}"
-        case strategies.OneOfStrategy(element_strategies=branches):
-            return " or ".join(map(_declared, branches))
-    return None
-
-
-def _from_to(kind: str, low: Any, high: Any) -> str:
-    start = "" if low is None else f" from {shown(low, 6)}"
-    end = "" if high is None else f" {'to' if start else 'up to'} {shown(high, 6)}"
-    return f"{kind}{start}{end}" if start or end else f"all {kind}"
-
-
-def _brief(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 3]}..."

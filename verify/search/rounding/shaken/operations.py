@@ -175,7 +175,7 @@ def _by_element(call: Call, xs: Floats) -> Floats:
 
 def _is_ordinary(xs: Floats) -> NDArray[np.bool_]:
     """At 0, 1 and infinity a function may truly be 0 or infinite."""
-    return np.isfinite(xs) & (xs != 0) & (abs(xs) != 1)
+    return np.asarray(np.isfinite(xs) & (xs != 0) & (abs(xs) != 1))
 
 
 def _all_of(call: Call, result: Floats, test: Callable[[Floats], NDArray[np.bool_]]) -> NDArray[np.bool_]:

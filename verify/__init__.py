@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from verify.claims.chains import chain as chain
     from verify.claims.claim import Budget as Budget
     from verify.claims.claim import Claim as Claim
+    from verify.claims.claim import Paper as Paper
     from verify.claims.comparison import Comparison as Comparison
     from verify.claims.comparison import at_least as at_least
     from verify.claims.comparison import at_most as at_most
@@ -51,7 +52,7 @@ _EXPORTS = {
     "audits.selection": ["find_claims"],
     "claims.assumptions": ["assume", "inconclusive"],
     "claims.chains": ["chain"],
-    "claims.claim": ["Budget", "Claim"],
+    "claims.claim": ["Budget", "Claim", "Paper"],
     "claims.comparison": ["Comparison", "at_least", "at_most", "equal", "greater_than", "less_than"],
     "claims.indexed": ["for_all", "max_over", "min_over"],
     "claims.plot": ["Plot"],

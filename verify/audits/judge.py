@@ -69,7 +69,7 @@ def judge(claim: Claim, origin: Origin, conditions: Conditions, stored: Result |
 def describe(claim: Claim, origin: Origin, conditions: Conditions, outcome: Outcome) -> Result:
     texts: dict[str, Any] = {
         name: getattr(claim, name) or ""
-        for name in ("paper", "source", "reading", "note", "formula", "control_statement")
+        for name in ("paper", "paper_reading", "source", "reading", "note", "formula", "control_statement")
     }
     points = outcome.points[:: math.ceil(len(outcome.points) / MAX_POINTS) or 1]
     overrides = {

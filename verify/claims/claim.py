@@ -49,6 +49,24 @@ class Budget:
             raise UsageError("a budget's given must be a dict of keyword arguments")
 
 
+@dataclass(frozen=True)
+class Paper:
+    """A work's `title`, and the `reading` of it on which all your verdicts rest, for the option `paper`.
+
+    The report states that reading once, above the verdicts.
+
+    >>> import verify
+    >>> PAPER = verify.Paper("A. Author, A Bandit", reading="We take all logarithms to be natural.")
+    """
+
+    title: str
+    reading: str = ""
+
+    def __post_init__(self) -> None:
+        if not _is_text(self.title, self.reading):
+            raise UsageError("a paper's title and reading must be text")
+
+
 def _is_by_name(value: object) -> bool:
     return isinstance(value, Mapping) and all(isinstance(name, str) for name in value)
 
@@ -81,7 +99,7 @@ class Options(TypedDict, total=False):
     budget: How far to search, as `verify.Budget(instances=, samples=)`. The default suits a function
         that takes microseconds, so lower it for one that simulates.
     deep: The `verify.Budget` under the deep profile. By default, a multiple of `budget`.
-    paper: The work that makes the claim. The report groups by it.
+    paper: The work that makes the claim, as its title or a `verify.Paper`. The report groups by it.
     source: The place in that work, such as "Theorem 2". Results that share one make one theorem.
     reading: How you read the statement, where it leaves room.
     note: A remark on the verdict.
@@ -96,7 +114,7 @@ class Options(TypedDict, total=False):
     plot: A function of `rng` that returns a `verify.Plot`, for the report.
     """
 
-    paper: str
+    paper: str | Paper
     source: str
     reading: str
     note: str
@@ -136,6 +154,7 @@ class Claim:
     module: str = field(default="", repr=False)  # Where it was declared.
     facts: Mapping[str, int] = field(default_factory=dict, repr=False)  # Added to any result's evidence.
     paper: str = ""
+    paper_reading: str = ""
     source: str = ""
     reading: str = ""
     note: str = ""
@@ -220,6 +239,8 @@ _RULES: dict[str, _Rule] = {  # Any other option is text.
 def _read_options(id: str, options: Options) -> dict[str, Any]:
     """An option that is None keeps its default."""
     chosen: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if isinstance(paper := chosen.get("paper"), Paper):
+        chosen |= {"paper": paper.title, "paper_reading": paper.reading}
     if isinstance(steps := chosen.get("rests_on"), Iterable):
         chosen["rests_on"] = (steps,) if isinstance(steps, str) else tuple(steps)
     for name, value in chosen.items():

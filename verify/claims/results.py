@@ -110,6 +110,7 @@ class Finding(Record):
     reason: str = ""
     kind: str = ""
     paper: str = ""
+    paper_reading: str = ""  # What all verdicts on that paper rest on.
     source: str = ""
     reading: str = ""
     note: str = ""

@@ -1,6 +1,14 @@
 """A. Baheri, Hierarchical Upper Confidence Bounds for Constrained Online Learning."""
 
-PAPER = "A. Baheri, Hierarchical Upper Confidence Bounds for Constrained Online Learning"
+import verify
+
+PAPER = verify.Paper(
+    "A. Baheri, Hierarchical Upper Confidence Bounds for Constrained Online Learning",
+    reading="As printed, the mean reward and costs do not depend on the action, so every regret is 0. All "
+    "verdicts on regret and constraints rest on our reading, in which each action has known features. The "
+    "paper may instead mean one parameter for each action, which the variants hcb.per-action.regret and "
+    "hcb.per-action.thm2 test. The counterexamples to its orders of regret are for our reading only.",
+)
 
 # The paper's symbols as we read them, for the claims about its bandit.
 NOTATION = {

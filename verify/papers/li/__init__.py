@@ -1,6 +1,10 @@
-"""S. Li's slides on combinatorial multivariant bandits. Verdicts are about a transcript of them."""
+"""S. Li's slides on combinatorial multivariant bandits."""
 
-PAPER = (
+import verify
+
+PAPER = verify.Paper(
     "S. Li, Combinatorial Multivariant Multi-Armed Bandits with Applications to Episodic Reinforcement "
-    "Learning and Beyond (a transcript of the slides)"
+    "Learning and Beyond (a transcript of the slides)",
+    reading="The verdicts are about a transcript of the slides, which may garble formulas, and not about the "
+    "full paper. The slides omit constants and most proofs, so those here are ours.",
 )

@@ -3,6 +3,7 @@
 The names in `__all__` are public. Everything else may change.
 """
 
+from hcb.algorithms.own_oracle import cucb_mt_with
 from hcb.errors import InputError, LearnerError
 from hcb.io.files import load_problem
 from hcb.problems.bandit import Bandit
@@ -15,6 +16,7 @@ from hcb.problems.hierarchical import Hierarchical
 from hcb.problems.influence import Influence
 from hcb.problems.kinds import make_problem
 from hcb.problems.linear import Linear
+from hcb.problems.multivariant import Multivariant
 from hcb.problems.scalable import Scalable
 from hcb.problems.table import Table
 from hcb.problems.tree import Tree
@@ -36,6 +38,7 @@ __all__ = [
     "InputError",
     "LearnerError",
     "Linear",
+    "Multivariant",
     "Problem",
     "Run",
     "Scalable",
@@ -44,6 +47,7 @@ __all__ = [
     "Tree",
     "algorithm",
     "compiled",
+    "cucb_mt_with",
     "load_problem",
     "make_problem",
     "simulate",

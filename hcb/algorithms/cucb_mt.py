@@ -24,7 +24,8 @@ def cucb_mt(spec: Spec, rng: np.random.Generator) -> Online:
         b_u = sqrt(2 (V + 1) L / N_u),    L = log(U T / delta)
 
     which bounds the L1 error of a source seen N_u times. Its upper bound for a source is that objective for
-    the source alone. `delta` is a setting. With other oracles, the same learner is `evi` and `ovi`.
+    the source alone. `delta` is a setting. With other oracles, the same learner is `evi` and `ovi`,
+    and `hcb.cucb_mt_with` takes yours.
     Source: S. Li, "Combinatorial Multivariant Multi-Armed Bandits", slide "Application: Probabilistic
     Maximum Coverage".
     """

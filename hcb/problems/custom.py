@@ -42,6 +42,7 @@ class Custom(Problem):
     """
 
     kind: ClassVar[str] = "custom"
+    _draws: ClassVar[str] = "reward"  # The method that gives the feedback.
     optimal_value: float | None = None
     arms: int
     dim: int
@@ -78,12 +79,15 @@ class Custom(Problem):
     def _scores(self) -> tuple[int, ...]:
         return (int(self.arms),)
 
+    def _player(self) -> type["Played"]:
+        return CustomArms if self.family == "bandit" else CustomRows
 
-def begin(problem: Any, spec: Spec, stream: Stream, accepted: Rewards) -> "_Played":
+
+def begin(problem: Any, spec: Spec, stream: Stream, accepted: Rewards) -> "Played":
     """The environment of one run, for a learner that takes the `accepted` rewards."""
     arrays = (value for value in vars(problem).values() if isinstance(value, np.ndarray))
     fresh = copy.deepcopy(problem, {id(array): array for array in arrays if not array.flags.writeable})
-    played = CustomArms if problem.family == "bandit" else CustomRows
+    played: type[Played] = problem._player()
     return played(fresh, spec, np.random.default_rng(stream), accepted)
 
 
@@ -103,13 +107,13 @@ def _subclasses(base: type[Custom]) -> Iterator[type[Custom]]:
         yield from _subclasses(subclass)
 
 
-def _identity(problem: type) -> tuple[str, str]:
-    """A class's name, and the name of the file of its `reward`. A module's name depends on how it is run."""
-    code, name = getattr(getattr(problem, "reward", None), "__code__", None), problem.__qualname__
+def _identity(problem: type[Custom]) -> tuple[str, str]:
+    """A class's name, and the name of the file of its code. A module's name depends on how it is run."""
+    code, name = getattr(getattr(problem, problem._draws, None), "__code__", None), problem.__qualname__
     return Digest(name) if "<locals>" in name else name, Path(code.co_filename).name if code else ""
 
 
-class _Played:
+class Played:
     """A run of a user's problem. It is compiled when the problem is, so it keeps to what can be."""
 
     def __init__(self, problem: Any, spec: Spec, rng: np.random.Generator, accepted: Rewards) -> None:
@@ -131,9 +135,9 @@ class _Played:
         self.calling = ""
         return reward
 
-    def loss(self, arm: int) -> float:
+    def loss(self, action: int | Ints) -> float:
         self.calling = "regret"
-        regret = float(self.problem.regret(self.round - 1, int(arm)))
+        regret = float(self.problem.regret(self.round - 1, action))
         if not math.isfinite(regret):
             raise InputError("it must be a finite number")
         self.calling = ""
@@ -149,7 +153,7 @@ class _Played:
 _BINARY, _UNIT = (f"the learner {REFUSAL[kind]}" for kind in ("binary", "unit"))
 
 
-class CustomArms(_Played):
+class CustomArms(Played):
     def context(self, t: int, stream: Stream) -> None:
         self.round = t + 1
 
@@ -161,10 +165,10 @@ class CustomArms(_Played):
         return self.outcome
 
     def regret(self, context: None, arms: Ints, violation: Floats) -> float:
-        return self.loss(arms[0])
+        return self.loss(int(arms[0]))
 
 
-class CustomRows(_Played):
+class CustomRows(Played):
     def context(self, t: int, stream: Stream) -> Rows:
         self.calling, self.round = "features", t + 1
         features = np.asarray(self.problem.features(t, self.rng))
@@ -184,4 +188,4 @@ class CustomRows(_Played):
         return self.pull(arm)
 
     def regret(self, rows: Rows, arm: int, violation: Floats) -> float:
-        return self.loss(arm)
+        return self.loss(int(arm))

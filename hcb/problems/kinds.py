@@ -25,6 +25,11 @@ FAMILIES: dict[str, Family] = {module.FAMILY.name: module.FAMILY for module in _
 KINDS: dict[str, Any] = {name: family.problem for name, family in FAMILIES.items()} | {Table.kind: Table}
 
 
+def family_of(problem: Problem) -> Family:
+    """A user's multivariant problem is in no family that has built-in learners."""
+    return FAMILIES.get(problem.family) or Family(type(problem))
+
+
 def make_problem(keys: Mapping[str, Any]) -> Problem:
     """The problem that a file with these `keys` describes: the inverse of `Problem.to_dict`.
 

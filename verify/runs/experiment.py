@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import hcb
-from hcb.problems.kinds import FAMILIES
+from hcb.problems.kinds import family_of
 from hcb.protocol.inputs import integer, positive
 from hcb.protocol.online import Factory
 from hcb.protocol.spec import build_spec, chosen, parameters_of
@@ -96,7 +96,7 @@ def run(
 
 def _size(problem: hcb.Problem, rounds: int | None, runs: int | None) -> tuple[int, int]:
     """Fill in the defaults. They do not depend on the learner, so that two learners' results compare."""
-    work = FAMILIES[problem.family].planning(problem)
+    work = family_of(problem).planning(problem)
     if rounds is None:
         rounds = GYM_ROUNDS if problems.is_from_gym(problem) else ROUNDS
         if rounds * work * FEWEST_RUNS > PLANNING:

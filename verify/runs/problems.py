@@ -13,7 +13,7 @@ import numpy as np
 
 import hcb
 from hcb.jit.classes.reach import Reach
-from hcb.problems.kinds import FAMILIES
+from hcb.problems.kinds import family_of
 from hcb.simulation import require_problem
 from verify.errors import UsageError
 from verify.execution.loading import Code, Named, load_code
@@ -57,7 +57,7 @@ def load(source: hcb.Problem | str | os.PathLike[str], settings: Mapping[str, An
         discount = settings.get("discount") if is_from_gym(source) else None
         problem = hcb.load_problem(source, steps=settings.get("steps"), discount=discount)
     require_problem(problem)
-    key = FAMILIES[problem.family].adjustable
+    key = family_of(problem).adjustable
     if key in settings and not np.array_equal(settings[key], getattr(problem, key)):
         problem = dataclasses.replace(problem, **{key: settings[key]})
     return Loaded(problem, code)
@@ -74,7 +74,7 @@ def describe(problem: hcb.Problem) -> dict[str, Any]:
         return problem.to_dict()
     record: dict[str, Any] = plain(problem._record())
     if isinstance(problem, hcb.Custom):
-        code = Reach([problem], ["arms", "dim", "features", "reward", "regret"]).code
+        code = Reach([problem], ["arms", "dim", "features", problem._draws, "regret"]).code
         record["code"] = hashlib.sha256(repr(code).encode()).hexdigest()[:16]
         del record["file"]
     return record

@@ -2,6 +2,7 @@
 
 import contextlib
 import decimal
+import gc
 import os
 import random
 import sys
@@ -11,12 +12,16 @@ from collections.abc import Iterator
 import mpmath
 import numpy as np
 
+_UNCOLLECTED = 5_000  # New objects between collections. Fewer cost time, and more keep dead arrays alive.
+
 
 @contextlib.contextmanager
 def pristine(seed: int) -> Iterator[None]:
     """Start from NumPy's usual handling of errors and seeded global generators, and put all back after."""
     environment, path, limit = dict(os.environ), sys.path[:], sys.getrecursionlimit()
     states = random.getstate(), np.random.get_state()  # noqa: NPY002
+    thresholds = gc.get_threshold()
+    gc.set_threshold(max(thresholds[0], _UNCOLLECTED))
     random.seed(seed)
     np.random.seed(divmod(seed, 2**32))  # noqa: NPY002
     try:
@@ -32,6 +37,7 @@ def pristine(seed: int) -> Iterator[None]:
     finally:
         random.setstate(states[0])
         np.random.set_state(states[1])  # noqa: NPY002
+        gc.set_threshold(*thresholds)
         sys.path[:] = path
         sys.setrecursionlimit(limit)
         if os.environ != environment:

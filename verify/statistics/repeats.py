@@ -41,7 +41,7 @@ class Habits(NamedTuple):
 
 
 def habits(trial: Trial, instance: Instance, varied: bool) -> Habits:
-    """From two calls. `varied` says whether the claim's draws on this instance have differed."""
+    """From up to two calls. `varied` says whether the claim's draws on this instance have differed."""
     calls: list[set[str]] = []
 
     @contextmanager
@@ -50,18 +50,19 @@ def habits(trial: Trial, instance: Instance, varied: bool) -> Habits:
         with _intercepted(seeds.add, None), _profiled(None if varied else seeds.add):
             yield
 
-    thawed = _Thawed(trial.claim.function, varied)
     twin, uses_rng = _within(trial, noting, varied), False
     for call in range(2):
         before = position(rng := np.random.default_rng(trial.seed("habits", call)))
         with suppress(Discard):
             twin.call(instance, rng)
         uses_rng |= position(rng) != before
+        if uses_rng and not calls[-1]:  # It set no seed that a second call could repeat.
+            break
     holds_generator = any(isinstance(value, GENERATORS) for value in instance.values.values())
     if varied and (holds_generator or any("seed" in name.lower() for name in instance.values)):
         return Habits(uses_rng, False, False)  # The claim says that the seed is part of the instance.
-    seeds_itself = bool(calls[0] & calls[1]) or (holds_generator and not uses_rng)
-    return Habits(uses_rng, seeds_itself, thawed.has_stored_numbers)
+    seeds_itself = bool(calls[0] & calls[-1]) or (holds_generator and not uses_rng)
+    return Habits(uses_rng, seeds_itself, not varied and _Thawed(trial.claim.function, varied).has_stored_numbers)
 
 
 def reseeded(trial: Trial, varied: bool) -> Trial:

@@ -103,7 +103,7 @@ class Recheck:
     def otherwise(self, instance: Instance) -> Numeric | None:
         """The comparison with other rounding errors than those of floats: with fewer, where that can be."""
         with contextlib.suppress(Unsupported, Discard):
-            return self._precisely(instance, 0)
+            return self._precisely(instance, 0, most_work=_SECOND_OPINION)
         return self._shaken(instance, _GENTLE, 0).found
 
     def _settle(self, instance: Instance, found: Numeric) -> Numeric | None:

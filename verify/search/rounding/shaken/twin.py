@@ -179,7 +179,7 @@ def carrying(value: Any, terms: int = 1) -> Any:
     if isinstance(value, list | tuple):
         return rebuilt(value, [carrying(item, terms) for item in value])
     home = type(value).__module__
-    if home.startswith(("hcb", "numpy.random", "scipy.stats")):
+    if home.startswith(("hcb", "numpy.random", "scipy.stats", "scipy.optimize")):
         return Foreign(value, terms)
     tremor.blind |= not home.startswith(("builtins", "numpy", __name__))
     return value

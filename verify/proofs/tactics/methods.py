@@ -6,8 +6,9 @@ from verify.proofs.tactics import calculus, induction, reshaping
 from verify.proofs.tactics.arithmetic import meanings as of_functions
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.problem import Problem
-from verify.proofs.tactics.arithmetic.settling import constants, relevant, settle
+from verify.proofs.tactics.arithmetic.settling import constants, settle
 from verify.proofs.tactics.proof import Proof
+from verify.proofs.tactics.relevance import has_totals, plain, relevant
 from verify.proofs.tactics.search import Methods, Search
 from verify.proofs.tactics.sums import closed_forms, term_by_term, writing_out
 from verify.proofs.tactics.sums import meanings as of_totals
@@ -15,7 +16,7 @@ from verify.proofs.tactics.sums.instances import Instances
 from verify.proofs.tactics.sums.summing_up import sum_up
 
 MEANINGS = of_functions.MEANINGS | of_totals.MEANINGS
-ROUNDS_OF_INSTANCES = 4
+ROUNDS_OF_INSTANCES, WORK_ON_SUMS = 4, 1_500_000
 
 
 def adding_up(goal: Goal, search: Search) -> "Proof | None":
@@ -24,7 +25,7 @@ def adding_up(goal: Goal, search: Search) -> "Proof | None":
 
 def arithmetic(goal: Goal, search: Search) -> "Proof | None":
     """First without the hypotheses that have other functions than the claim, which cost the solver most."""
-    for narrowed in dict.fromkeys((relevant(goal, plain=True), relevant(goal))):
+    for narrowed in dict.fromkeys((plain(goal), relevant(goal))):
         if narrowed is goal or not search.looks_false(narrowed):
             if proof := settle(narrowed, search, MEANINGS, _with_instances):
                 return proof
@@ -34,7 +35,14 @@ def arithmetic(goal: Goal, search: Search) -> "Proof | None":
 def arithmetic_with_sums(goal: Goal, search: Search) -> "Proof | None":
     if not any(u.head in ("sum", "all") for u in subterms(goal.claim, *goal.given)):
         return None
-    return settle(relevant(goal), search, MEANINGS, _with_sums)
+    with search.budget.at_most(WORK_ON_SUMS):
+        return settle(relevant(goal), search, MEANINGS, _with_sums)
+    return None
+
+
+def squaring_numbers(goal: Goal, search: Search) -> "Proof | None":
+    """A claim about sums is better left to induction first."""
+    return None if has_totals(goal.claim) else reshaping.squaring(goal, search)
 
 
 def _with_instances(problem: Problem) -> None:
@@ -60,7 +68,7 @@ METHODS = Methods(
         closed_forms.past_a_kink,
         closed_forms.closed_form,
         term_by_term.factor_by_factor,
-        reshaping.squaring,
+        squaring_numbers,
         reshaping.splitting_logarithms,
         reshaping.sign_of_a_base,
         reshaping.kinks,
@@ -71,6 +79,7 @@ METHODS = Methods(
         closed_forms.comparison_with_an_integral,
         term_by_term.swapping,
         term_by_term.tightening,
+        reshaping.squaring,
         reshaping.exponentiating,
         reshaping.taking_logarithms,
         calculus.monotone,

@@ -29,7 +29,7 @@ from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.problem import is_constant
 from verify.proofs.tactics.factoring import as_product, prime_powers, root_of, tidy
 from verify.proofs.tactics.proof import Proof, Script
-from verify.proofs.tactics.rewriting import restating, substituting, via, whether
+from verify.proofs.tactics.rewriting import X, Y, in_general, restating, substituting, via, whether
 from verify.proofs.tactics.search import Search, closed_parts
 
 
@@ -171,9 +171,9 @@ def taking_logarithms(goal: Goal, search: Search) -> "Proof | None":
         if not script.have(claim, lambda other: restating(other, split_logarithm, search)):
             return None
         script.have(lt(0, right), search.follows)
-        script.use(linear, facts.logarithm, left)
-        script.use(linear, facts.logarithm, right)
-        return script.finish(search.follows)
+        both_positive = both(lt(0, X), lt(0, Y), claim.with_parts(log(X), log(Y)))
+        compared = in_general(script, both_positive, claim.with_parts(X, Y), {X: left, Y: right}, search)
+        return compared and script.finish(lambda rest: linear(rest, [compared]))
 
     return whether(goal, lt(0, left), search, in_logarithms, search.follows)
 

@@ -15,8 +15,10 @@ from verify.proofs.kernel.terms import (
     at,
     eq,
     function_of,
+    implies,
     negation,
     occurs,
+    real,
     replaced,
     times,
     within,
@@ -27,6 +29,7 @@ from verify.proofs.tactics.search import Search
 
 # Given a number, it adds to the script an equation with that left side, and gives the equation.
 Rewrite = Callable[[Term, Script, Search], Term | None]
+X, Y = real("x#"), real("y#")
 
 
 def via(goal: Goal, claim: Term, search: Search, given: Sequence[Term] | None = None) -> "Proof | None":
@@ -36,6 +39,15 @@ def via(goal: Goal, claim: Term, search: Search, given: Sequence[Term] | None = 
         return None
     proof = search.prove(other)
     return proof and by(rules.cut, claim, then=[proof, rest])
+
+
+def in_general(
+    script: Script, premise: Term, conclusion: Term, values: dict[Term, Term], search: Search
+) -> Term | None:
+    """Draw a conclusion that is easier to see with variables in place of the values."""
+    theorem = implies(premise, conclusion)
+    proof = search.follows(Goal(theorem))
+    return proof and script.conclude(script.lemma(theorem, proof, list(values.items())), linear)
 
 
 def whether(goal: Goal, formula: Term, search: Search, then: Tactic, otherwise: Tactic) -> "Proof | None":

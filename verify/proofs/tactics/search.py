@@ -12,11 +12,11 @@ from verify.proofs.kernel.terms import FALSE, RELATIONS, Refused, Term, lt, subt
 from verify.proofs.refuting.sampling import Sampler
 from verify.proofs.tactics.arithmetic.linear import is_plain_option, linear, or_from
 from verify.proofs.tactics.arithmetic.solver import Solver
-from verify.proofs.tactics.budget import Budget
+from verify.proofs.tactics.budget import Budget, Exhausted
 from verify.proofs.tactics.proof import Proof, Script, Tactic, apply
 
 Method = Callable[[Goal, "Search"], "Proof | None"]
-COST_OF_A_METHOD, COST_OF_A_SAMPLE, COST_OF_A_HYPOTHESIS = 300, 1_000, 40
+COST_OF_A_METHOD, COST_OF_A_SAMPLE, COST_OF_A_HYPOTHESIS = 300, 1_000, 20
 MAX_NESTED_CONDITIONS = 12
 
 
@@ -86,7 +86,11 @@ class Search:
         if goal not in self._follows:
             self._follows[goal] = None
             self.budget.spend(COST_OF_A_HYPOTHESIS * (3 + len(goal.given)))
-            self._follows[goal] = linear(goal) or self._easily(goal)
+            try:
+                self._follows[goal] = linear(goal) or self._easily(goal)
+            except Exhausted:
+                del self._follows[goal]
+                raise
         return self._follows[goal]
 
     def holds(self, formula: Term, goal: Goal) -> bool:
@@ -141,11 +145,12 @@ class Search:
             self._nested_conditions -= 1
 
     def _first(self, methods: Sequence[Method], goal: Goal) -> "Proof | None":
+        starting = len(self._path) == 1 and methods is not self.methods.conditions
         for method in methods:
             self.budget.spend(COST_OF_A_METHOD)
-            with contextlib.suppress(
-                Refused
-            ):  # Such as a polynomial that is too large, or a kink in the way.
+            # No one way to start may spend all. What is refused is a polynomial too large, or a kink.
+            share = self.budget.left // 2 if starting else self.budget.left
+            with self.budget.at_most(share), contextlib.suppress(Refused):
                 if proof := method(goal, self):
                     return proof
         return None

@@ -2,51 +2,86 @@
 
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
+from functools import lru_cache
 
 from verify.proofs.kernel import rules
 from verify.proofs.kernel.arithmetic import Summand, contradiction
 from verify.proofs.kernel.goals import Goal
-from verify.proofs.kernel.polynomials import normal
+from verify.proofs.kernel.polynomials import Monomial, margin, normal
 from verify.proofs.kernel.terms import FALSE, RELATIONS, Term, negation, term
 from verify.proofs.tactics.arithmetic.algebra import Algebra
 from verify.proofs.tactics.arithmetic.weights import weights
 from verify.proofs.tactics.proof import Proof, apply, by
 
 STRICT = "strict"  # The entry that counts the strict summands.
+_ADDABLE = ("<=", "<", "==")
 
 
 def linear(goal: Goal, among: Sequence[Term] | None = None, algebra: Algebra | None = None) -> "Proof | None":
     """The claim is a hypothesis, or a weighted sum of some. `among` narrows them."""
-    given = goal.given if among is None else among
-    if goal.claim.head == "and":
+    claim, given = goal.claim, goal.given if among is None else among
+    if claim.head == "and":
         return apply(rules.split, goal, each=lambda part: linear(part, among, algebra))
-    if goal.claim in given:
-        return by(rules.assumption, goal.claim)
+    if claim in given:
+        return by(rules.assumption, claim)
     if FALSE in given:
         return by(rules.cases, FALSE)
-    if goal.claim.head == "or" and goal.claim.parts:
-        return _one_option(goal, given, algebra)
-    relations = [hypothesis for hypothesis in given if hypothesis.head in ("<=", "<", "==")]
-    if goal.claim is FALSE:
-        return adding_up(relations, algebra or Algebra())
-    if goal.claim.head not in RELATIONS or goal.claim.head == "!=":
-        if same := [h for h in given if h.head == goal.claim.head and normal(h) is normal(goal.claim)]:
-            return by(rules.assumption, same[0])
-    if goal.claim.head not in RELATIONS:
-        return None
-    denied = negation(goal.claim)
-    if denied.head != "!=":
-        proof = adding_up([denied, *relations], algebra or Algebra())
-        return proof and by(rules.deny, then=[proof])
-    below, above = (adding_up([side, *relations], algebra or Algebra()) for side in rules.options(denied))
-    return below and above and by(rules.deny, then=[by(rules.cases, denied, then=[below, above])])
+    if claim is FALSE:
+        return adding_up([h for h in given if h.head in _ADDABLE], algebra or Algebra())
+    if claim.head == "or":
+        proofs = ((u, linear(goal.instead(u), given, algebra)) for u in claim.parts if is_plain_option(u))
+        return next((or_from(option, proof) for option, proof in proofs if proof), None)
+    if claim.head not in _ADDABLE:
+        same = next((h for h in given if h.head == claim.head and normal(h) is normal(claim)), None)
+        if same or claim.head not in RELATIONS:
+            return same and by(rules.assumption, same)
+    return _denying(negation(claim), [h for h in given if h.head in _ADDABLE], algebra)
 
 
-def _one_option(goal: Goal, given: Sequence[Term], algebra: Algebra | None) -> "Proof | None":
-    for option in goal.claim.parts:
-        if is_plain_option(option) and (proof := linear(goal.instead(option), given, algebra)):
-            return or_from(option, proof)
-    return None
+def _denying(denied: Term, relations: list[Term], algebra: Algebra | None) -> "Proof | None":
+    proofs = []
+    for case in rules.options(denied) if denied.head == "!=" else [denied]:
+        proof = adding_up([case, *relations], algebra) if algebra else _plainly(_around(case, relations))
+        if proof is None:
+            return None
+        proofs.append(proof)
+    return by(rules.deny, then=[by(rules.cases, denied, then=proofs)] if denied.head == "!=" else proofs)
+
+
+def _around(relation: Term, others: list[Term]) -> tuple[Term, ...]:
+    """It, and those that shared monomials tie to it. A claim about indices gets only such hypotheses."""
+    reached = {monomial for monomial, _ in _signed(relation)}
+    if _is_about_integers(relation):
+        others = list(filter(_is_about_integers, others))
+    kept = {relation: None}
+    while tied := [h for h in others if h not in kept and any(m in reached for m, _ in _signed(h))]:
+        kept |= dict.fromkeys(tied)
+        reached.update(monomial for h in tied for monomial, _ in _signed(h))
+    while True:
+        signs = {entry for h in kept for entry in _signed(h)}
+        useless = [
+            h for h in kept if not all((m, not up) in signs for m, up in _signed(h)) and h.head != "=="
+        ]
+        if relation in useless or not useless:
+            return () if useless else tuple(kept)
+        kept = {h: None for h in kept if h not in useless}
+
+
+@lru_cache(maxsize=50_000)
+def _signed(relation: Term) -> tuple[tuple[Monomial, bool], ...]:
+    """Its monomials, and whether each can come with a plus sign."""
+    entries = [(monomial, c > 0) for monomial, c in margin(relation).coefficients.items() if monomial]
+    return (*entries, *((monomial, not up) for monomial, up in entries if relation.head == "=="))
+
+
+@lru_cache(maxsize=50_000)
+def _is_about_integers(relation: Term) -> bool:
+    return all(atom.head == "whole" for monomial, _ in _signed(relation) for atom in monomial)
+
+
+@lru_cache(maxsize=50_000)
+def _plainly(relations: tuple[Term, ...]) -> "Proof | None":
+    return adding_up(relations, Algebra()) if relations else None
 
 
 def is_plain_option(option: Term) -> bool:
@@ -64,7 +99,7 @@ def adding_up(relations: Sequence[Term], algebra: Algebra) -> "Proof | None":
     for row in map(algebra.row, relations):
         for sign in (1, -1) if row.head == "==" else (1,):
             summands.append((sign, row.factors))
-            vectors.append({monomial: sign * c for monomial, c in row.p.coefficients.items()})
+            vectors.append({monomial: c if sign > 0 else -c for monomial, c in row.p.coefficients.items()})
             vectors[-1] |= {STRICT: 1} if row.head == "<" else {}
     if (found := weights(vectors, {STRICT: 1})) is None:
         return None

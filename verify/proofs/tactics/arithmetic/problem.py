@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from verify.proofs.kernel import facts
@@ -9,15 +10,16 @@ from verify.proofs.kernel.evaluation import Evaluation
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.intervals import Undefined
 from verify.proofs.kernel.polynomials import margin, polynomial
-from verify.proofs.kernel.terms import BINDERS, FALSE, SYMBOLS, TOTALS, Term, conjuncts, eq, subterms, term
+from verify.proofs.kernel.terms import BINDERS, FALSE, SYMBOLS, Term, conjuncts, eq, subterms, term
 from verify.proofs.tactics.arithmetic.algebra import Algebra
 from verify.proofs.tactics.arithmetic.certifying import absorb
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.solver import relations_in
 from verify.proofs.tactics.proof import Fact, Proof, Script, Tactic
+from verify.proofs.tactics.relevance import about_terms, has_totals, is_new_variable
 from verify.proofs.tactics.search import Search
 
-COST_OF_AN_ATOM, COST_OF_A_FORMULA = 300, 150
+COST_OF_AN_ATOM, COST_OF_A_FORMULA = 500, 250
 _CONDITIONAL = ("log", "^")  # Their meaning rests on a side condition.
 
 
@@ -76,9 +78,10 @@ class Problem:
         return Problem(given, given.given, self.search, self._meanings)
 
     def plainly(self, goal: Goal) -> "Proof | None":
-        """The tactic for a claim about indices or terms. It uses no hypothesis about a whole sum."""
-        kept = (h for h in goal.given if (h in self._side or _is_about_indices(h)) and _is_light(h))
-        return self.search.follows(Goal(goal.claim, tuple(kept)))
+        """The tactic for a claim about indices or terms."""
+        side = set(self._side)
+        kept = tuple(h for h in goal.given if h in side or _is_about_indices(h))
+        return self.search.follows(about_terms(Goal(goal.claim, kept)))
 
     def cite(self, fact: Fact, *arguments: Term) -> None:
         self.assume(self.script.cite(fact, *arguments))
@@ -120,7 +123,7 @@ class Problem:
 
     def like(self, atom: Term) -> list[Term]:
         """The other values of the same function or sequence."""
-        return [other for other in self.atoms if other is not atom and _kind(other) == _kind(atom)]
+        return [other for other in self.atoms if other is not atom and kind_of(other) == kind_of(atom)]
 
     def _explain(self, atom: Term) -> None:
         if atom in self.atoms:
@@ -161,14 +164,15 @@ def is_constant(u: Term) -> bool:
 
 def _is_about_indices(formula: Term) -> bool:
     """Whether it says that an index which the proof has named lies in its range."""
-    return formula.head == "<=" and any(u.head == "whole" and "#" in str(u.label) for u in formula.parts)
+    return formula.head == "<=" and any(map(is_new_variable, formula.parts))
 
 
 def _is_light(formula: Term) -> bool:
-    return formula.head in ("all", "every") or not any(u.head in TOTALS for u in subterms(formula))
+    return formula.head == "all" or not has_totals(formula)
 
 
-def _kind(atom: Term) -> tuple[object, ...]:
+@lru_cache(maxsize=50_000)
+def kind_of(atom: Term) -> tuple[object, ...]:
     return atom.head, atom.label, len(atom.parts), atom.parts[len(arguments_of(atom)) :]
 
 

@@ -29,7 +29,7 @@ from verify.proofs.kernel.terms import (
 )
 from verify.proofs.tactics.arithmetic.algebra import Values, evaluated
 from verify.proofs.tactics.arithmetic.linear import linear
-from verify.proofs.tactics.arithmetic.problem import Point, Problem, arguments_of, is_constant
+from verify.proofs.tactics.arithmetic.problem import Point, Problem, arguments_of, is_constant, kind_of
 from verify.proofs.tactics.arithmetic.solver import relations_in
 from verify.proofs.tactics.proof import Fact, stated
 
@@ -121,9 +121,9 @@ class _Guess:
     def _congruences(self) -> Iterator[Addition]:
         """The terms of a sequence, and other functions of which little is known, at equal arguments."""
         opaque = [atom for atom in self.atoms if arguments_of(atom) and atom.head not in _EXPLAINED]
+        places = {atom: (kind_of(atom), *map(self.value, arguments_of(atom))) for atom in opaque}
         for first, second in combinations(opaque, 2):
-            pairs = zip(arguments_of(first), arguments_of(second), strict=False)
-            if all(self.value(u) == self.value(v) for u, v in pairs) and second in self.problem.like(first):
+            if places[first] == places[second] and self.value(first) != self.value(second):
                 yield from self._cited(facts.congruence, first, second)
 
     def _integers(self) -> Iterator[Addition]:

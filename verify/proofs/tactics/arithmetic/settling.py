@@ -12,7 +12,6 @@ from verify.proofs.tactics.arithmetic.exponentials import add_derived_points
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.problem import Meaning, Problem, is_constant
 from verify.proofs.tactics.arithmetic.refinement import refine
-from verify.proofs.tactics.arithmetic.solver import relations_in
 from verify.proofs.tactics.proof import Later, Proof, Script, by
 from verify.proofs.tactics.search import Search
 
@@ -63,32 +62,3 @@ def _is_counterexample(point: dict[Term, Fraction], goal: Goal) -> bool:
         return False
     evaluation = Evaluation(point)
     return evaluation.truth(goal.claim) is False and all(map(evaluation.truth, goal.given))
-
-
-def relevant(goal: Goal, plain: bool = False) -> Goal:
-    """Without the hypotheses that no chain of shared symbols ties to the claim.
-
-    With `plain`, also without those that have a function which the claim lacks.
-    """
-    own = set(subterms(goal.claim))
-    symbols = {
-        h: {u.label for u in subterms(h) if u.head in (*SYMBOLS, "matrix")} for h in (goal.claim, *goal.given)
-    }
-    waiting = [h for h in goal.given if not plain or all(u in own for u in _functions(h))]
-    reached, kept = set(symbols[goal.claim]), set()
-    while tied := [h for h in waiting if h not in kept and (symbols[h] & reached or not symbols[h])]:
-        kept.update(tied)
-        reached.update(*(symbols[h] for h in tied))
-    return Goal(goal.claim, tuple(h for h in goal.given if h in kept))
-
-
-def _functions(formula: Term) -> list[Term]:
-    numbers = subterms(*(side for relation in relations_in(formula) for side in relation.parts))
-    return [
-        u for u in numbers if u.parts and u.head not in ("+", "*", *SYMBOLS) and not _is_polynomial_power(u)
-    ]
-
-
-def _is_polynomial_power(u: Term) -> bool:
-    exponent = u.parts[1].value if u.head == "^" else None
-    return exponent is not None and exponent.denominator == 1 and exponent > 0

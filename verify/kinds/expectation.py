@@ -17,7 +17,7 @@ from verify.search.instances.drawing import Instance
 from verify.search.links import with_links
 from verify.search.trial import Trial
 from verify.statistics.confirming import Confirmer
-from verify.statistics.dependence import right_is_random
+from verify.statistics.dependence import depends_on_chance
 from verify.statistics.halving import Halving
 from verify.statistics.means import Bet, Bounded, SubGaussian
 from verify.statistics.sampling import Sampler
@@ -225,7 +225,11 @@ def _search(trial: Trial, stored: Witness | None, random_right: bool) -> Outcome
         return replace(outcome, reason=f"{outcome.reason} {premise}", witness=witness)
     if gaps:
         return Outcome("inconclusive", gaps[0], evidence=outcome.evidence)
-    if (worst := halving.worst) and _could_hide_a_failure(worst) and right_is_random(trial, worst.instance):
+    if (
+        (worst := halving.worst)
+        and _could_hide_a_failure(worst)
+        and depends_on_chance(trial, worst.instance, ["right"])
+    ):
         return Outcome("inconclusive", _UNSEEN, evidence=outcome.evidence)
     return outcome
 
@@ -236,7 +240,7 @@ def _with_premise(confirmer: Confirmer, witness: Witness) -> tuple[Witness, str]
     assert sampler is not None
     assert isinstance(sampler.measure, Mean)
     sampler.draw(np.random.default_rng(trial.seed("premise")), max(20, trial.samples // 4) - sampler.spent)
-    if not sampler.measure.subtracts and right_is_random(trial, sampler.instance) is not False:
+    if not sampler.measure.subtracts and depends_on_chance(trial, sampler.instance, ["right"]) is not False:
         raise RightVaries(unseen=True)
     premise = sampler.measure.premise
     return witness.model_copy(update={"details": witness.details | {"The test assumes": premise}}), premise

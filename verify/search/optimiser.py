@@ -20,7 +20,7 @@ from verify.search.instances.choices import Script
 from verify.search.instances.drawing import Instance
 from verify.search.instances.mutation import longest, neighbour
 from verify.search.trial import Trial
-from verify.search.vector import Vector, opened, sizes
+from verify.search.vector import Coordinates, opened, sizes
 
 Score = Callable[[Instance], float]  # -inf for an instance that is of no use.
 LEADERS = 5
@@ -119,17 +119,17 @@ class _Climb:
                 keep(self.leaders, (value, next(self.order), instance))
         return self.known[instance.key]
 
-    def at(self, vector: Vector, point: Floats) -> float:
+    def at(self, vector: Coordinates, point: Floats) -> float:
         return self.value(_drawn(lambda: vector.instance(point)))
 
-    def heights(self, vector: Vector, points: Floats) -> Floats:
+    def heights(self, vector: Coordinates, points: Floats) -> Floats:
         return np.array([self.at(vector, point) for point in points])
 
     def redraw(self, script: Script) -> Instance | None:
         return _drawn(lambda: self.trial.redraw(script, self.random))
 
-    def vector(self, instance: Instance) -> Vector:
-        return Vector(self.trial, instance)
+    def vector(self, instance: Instance) -> Coordinates:
+        return Coordinates(self.trial, instance)
 
     def largest(self) -> Instance:
         """A fresh instance with every size at its largest, where constants are most often approached."""
@@ -144,7 +144,7 @@ class _Climb:
             instance = larger
         return instance
 
-    def starts(self) -> Iterator[tuple[Vector, Floats]]:
+    def starts(self) -> Iterator[tuple[Coordinates, Floats]]:
         """The leaders are often ties and corners, from which nothing improves. So most starts are generic."""
         leaders = itertools.cycle([instance for *_, instance in sorted(self.leaders, reverse=True)])
         for turn in itertools.count():
@@ -178,7 +178,7 @@ def _mutate(climb: _Climb) -> None:
         climb.value(climb.redraw(neighbour(leader, climb.random)))
 
 
-def _quasi_newton(climb: _Climb, vector: Vector, start: Floats) -> None:
+def _quasi_newton(climb: _Climb, vector: Coordinates, start: Floats) -> None:
     """Whole numbers stay as they are, since they have no slope."""
     free = vector.is_real
 
@@ -190,5 +190,5 @@ def _quasi_newton(climb: _Climb, vector: Vector, start: Floats) -> None:
     quasi_newton(heights, Box(vector.low[free], vector.high[free]), start[free])
 
 
-def _evolve(climb: _Climb, vector: Vector, mean: Floats, sigma: float) -> None:
+def _evolve(climb: _Climb, vector: Coordinates, mean: Floats, sigma: float) -> None:
     evolve(partial(climb.heights, vector), Box(vector.low, vector.high), mean, sigma, climb.rng)

@@ -27,7 +27,7 @@ from verify.search.instances.choices import Script
 from verify.search.instances.copies import MUTABLE, copied, has_state, is_frozen
 from verify.search.instances.drawing import Instance
 from verify.search.instances.mutation import neighbour
-from verify.search.instances.ranges import Range, Ranges
+from verify.search.instances.ranges import SearchedRange, SearchedRanges
 from verify.search.instances.recall import DRAWN_WITH, Stale, recall
 
 Profile = Literal["quick", "deep"]
@@ -85,7 +85,7 @@ class Trial:
         self.rejected = 0  # Draws that the strategies' own filters refused.
         self._seen: set[int] = set()
         self._patience = PATIENCE[conditions.profile]
-        self._ranges = Ranges()
+        self._ranges = SearchedRanges()
         self._signatures: dict[str, list[Mapping[str, inspect.Parameter]]] = {}
         self._counted: Instance | None = None  # A statistical claim calls one instance many times over.
         self._mutable: list[str] = []  # Which of its arguments a call could change.
@@ -173,7 +173,7 @@ class Trial:
         self._recalled = None if instance.choices else (instance, witness)
         return instance
 
-    def ranges(self) -> dict[str, Range]:
+    def ranges(self) -> dict[str, SearchedRange]:
         """For each argument, what was declared, and what the calls so far have covered."""
         return self._ranges.summary(self.given)
 

@@ -45,7 +45,7 @@ def sizes(trial: Trial, instance: Instance) -> list[tuple[str, Choice]]:
     return found
 
 
-class Vector:
+class Coordinates:
     """The numbers of an instance, its sizes and options held fixed. A step of 0.3 is a large one.
 
     A coordinate is linear in its number on a narrow range, and logarithmic on one that spans decades.

@@ -1,4 +1,4 @@
-"""Whether a claim's right side depends on chance, however seldom it shows that in a sample.
+"""Whether a side of a claim depends on chance, however seldom it shows that in a sample.
 
 The claim runs on values that carry a mark if a random number went into them. Where Python needs a plain
 value, as for a branch, the mark is lost. So the claim is run again with those values forced other ways.
@@ -6,10 +6,10 @@ value, as for a branch, the mark is lost. So the claim is run again with those v
 
 import operator
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from verify.search.instances.drawing import Instance
 from verify.search.trial import Trial
 from verify.search.twins import Twin, Unsupported, home_of, rebuilt
 
+SideName = Literal["left", "right"]
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 _FORCINGS = (1.0, 0.0, 0.5, 0.5, 0.9, 0.1)  # In each further run, the chance that a branch is taken.
 _MOST_FORCED = 2_000  # After so many, values are left alone, so that loops end.
@@ -28,11 +29,11 @@ _SIZED_BY_VALUES = {"nonzero", "flatnonzero", "argwhere", "where", "unique", "re
 _SIZES = {"shape", "size", "ndim", "dtype", "spec", "checkpoints"}  # What is set before anything is drawn.
 
 
-def right_is_random(trial: Trial, instance: Instance) -> bool | None:
-    """None if the claim's code cannot be followed."""
+def depends_on_chance(trial: Trial, instance: Instance, sides: Sequence[SideName]) -> bool | None:
+    """Whether chance goes into any of these sides. None if the claim's code cannot be followed."""
     for attempt in range(_ATTEMPTS):
         try:
-            return _follow(trial, instance, trial.seed("dependence", attempt))
+            return _follow(trial, instance, sides, trial.seed("dependence", attempt))
         except Discard:
             continue
         except (Exception, Undecided, Unsupported):
@@ -40,19 +41,21 @@ def right_is_random(trial: Trial, instance: Instance) -> bool | None:
     return None
 
 
-def _follow(trial: Trial, instance: Instance, seed: int) -> bool | None:
-    def run(tracer: _Tracer) -> float:
+def _follow(trial: Trial, instance: Instance, sides: Sequence[SideName], seed: int) -> bool | None:
+    def run(tracer: _Tracer) -> list[float] | None:
+        """The sides, or None if one is marked."""
         function = partial(tracer.run, **instance.values)
-        return trial.compare(Instance({}, {}), np.random.default_rng(seed), function=function).right
+        found = trial.compare(Instance({}, {}), np.random.default_rng(seed), function=function)
+        values = [getattr(found, side) for side in sides]
+        return None if tracer.marked.intersection(zip(sides, values, strict=True)) else values
 
     natural = _Tracer(trial.claim.function)
-    right = run(natural)
-    if right in natural.random_rights:
+    if (values := run(natural)) is None:
         return True
     for turn, forcing in enumerate(_FORCINGS if natural.escapes else ()):
         forced = _Tracer(trial.claim.function, forcing, turn, most_work=10 * natural.work + 100_000)
         with suppress(Exception, Discard, Undecided, Unsupported):  # It was forced where it cannot go.
-            if run(forced) != right or right in forced.random_rights:
+            if run(forced) != values:
                 return True
     return None if natural.lost_track else False
 
@@ -69,7 +72,7 @@ class _Tracer(Twin):
     ) -> None:
         super().__init__(function)
         self._forcing, self._coins, self._most_work = forcing, random.Random(turn), most_work
-        self.random_rights: set[float] = set()  # The marked right sides that it has compared.
+        self.marked: set[tuple[str, float]] = set()  # The marked sides that it has compared.
         self.escapes = self.work = 0
         self.lost_track = False  # Whether chance went where it cannot be forced: into a key.
 
@@ -92,8 +95,9 @@ class _Tracer(Twin):
     def compared(
         self, relation: Relation, a: Any, b: Any, atol: float, rtol: float, details: Details
     ) -> Comparison:
-        if any(traced.is_random for traced in _traced_in(b)):
-            self.random_rights.update(np.ravel(self.bare(b)).astype(float).tolist())
+        for side, value in (("left", a), ("right", b)):
+            if any(traced.is_random for traced in _traced_in(value)):
+                self.marked.update((side, x) for x in np.ravel(self.bare(value)).astype(float).tolist())
         return compared(relation, self.bare(a), self.bare(b), self.bare(atol), self.bare(rtol), None)
 
     def bare(self, value: Any) -> Any:

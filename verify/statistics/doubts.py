@@ -14,6 +14,7 @@ from verify.claims.comparison import Numeric
 from verify.search.instances.drawing import Instance
 from verify.search.rounding.recheck import Recheck, is_rounding
 from verify.search.trial import Trial
+from verify.statistics.dependence import depends_on_chance
 from verify.statistics.repeats import ADVICE, Habits, habits, reseeded
 from verify.statistics.sampling import Sampler
 
@@ -66,7 +67,7 @@ def check_own_seeds(trial: Trial, instance: Instance, varied: bool, fails: Calla
     """
     found = habits(trial, instance, varied)
     if not found.seeds_itself:
-        _require_fresh_noise(found, varied)
+        _require_fresh_noise(trial, instance, found)
         return ""
     with suppress(Discard):
         if fails(reseeded(trial, varied)):
@@ -89,7 +90,7 @@ def remark_on_seeds(samplers: list[Sampler]) -> str:
         )
     if seeds_itself:
         return " It also seeds a generator itself, so those numbers count as part of the instance."
-    _require_fresh_noise(found, varied)
+    _require_fresh_noise(first.trial, first.instance, found)
     return (
         f" Its draws do not come from rng, so they may not repeat. {ADVICE}"
         if first.varied > uses_rng
@@ -97,8 +98,10 @@ def remark_on_seeds(samplers: list[Sampler]) -> str:
     )
 
 
-def _require_fresh_noise(found: Habits, varied: bool) -> None:
-    if found.reads_stored_numbers and not (varied or found.uses_rng):
+def _require_fresh_noise(trial: Trial, instance: Instance, found: Habits) -> None:
+    if not found.reads_stored_numbers:
+        return
+    if not found.uses_rng or depends_on_chance(trial, instance, ["left", "right"]) is False:
         raise Undecided(
             "The claim ignores rng and reads stored numbers, which may be one draw that it repeats. "
             f"{ADVICE} If nothing in it is random, state it with always."

@@ -19,7 +19,7 @@ from verify.claims.results import Statistics
 from verify.optimising.racing import Race
 from verify.search.instances.drawing import Instance
 from verify.search.trial import Trial
-from verify.search.vector import Vector
+from verify.search.vector import Coordinates
 from verify.statistics import betting, doubts
 from verify.statistics.means import detectable_factor
 from verify.statistics.splitting import FAILURE, Splitter, Unsteerable, chance
@@ -161,7 +161,7 @@ def confirm(event: Event, seed: int, alpha: float, limit: int) -> Statistics | N
 
 def _ends(trial: Trial, instance: Instance) -> Iterator[Instance]:
     """The instance with each of its first few numbers at the least and the most that it may be."""
-    vector = Vector(trial, instance)
+    vector = Coordinates(trial, instance)
     for i in range(min(len(vector.start), 8)):
         for end in (vector.low[i], vector.high[i]):
             z = vector.start.copy()

@@ -37,7 +37,7 @@ _FEW = 4  # No more round numbers than these are settings, and not a sample.
 class Habits(NamedTuple):
     uses_rng: bool
     seeds_itself: bool
-    reads_stored_numbers: bool  # Those that could be noise which was drawn once, as its module was loaded.
+    reads_stored_numbers: bool  # Where its draws never varied: numbers that could be noise, drawn once.
 
 
 def habits(trial: Trial, instance: Instance, varied: bool) -> Habits:
@@ -62,7 +62,9 @@ def habits(trial: Trial, instance: Instance, varied: bool) -> Habits:
     if varied and (holds_generator or any("seed" in name.lower() for name in instance.values)):
         return Habits(uses_rng, False, False)  # The claim says that the seed is part of the instance.
     seeds_itself = bool(calls[0] & calls[-1]) or (holds_generator and not uses_rng)
-    return Habits(uses_rng, seeds_itself, not varied and _Thawed(trial.claim.function, varied).has_stored_numbers)
+    return Habits(
+        uses_rng, seeds_itself, not varied and _Thawed(trial.claim.function, varied).has_stored_numbers
+    )
 
 
 def reseeded(trial: Trial, varied: bool) -> Trial:

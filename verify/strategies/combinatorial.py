@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import hcb
 from hcb.maths.arrays import Floats
 from verify.strategies.bandit import draw_arms
-from verify.strategies.domain import Domain, require_sizes
+from verify.strategies.domain import KnownDomain, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, integers
 
 _DENSITIES = st.sampled_from([1, 0.6, 0.3])
@@ -29,7 +29,7 @@ def cascades(*, max_items: int = 6) -> st.SearchStrategy[hcb.Cascade]:
     'supported'
     """
     require_sizes(2, max_items=max_items)
-    return Domain(
+    return KnownDomain(
         f"cascades of 2 to {max_items} items",
         lambda draw: hcb.Cascade(*draw_arms(draw, max_items, top_k=True)),
         lambda problem: type(problem) is hcb.Cascade and problem.k < len(problem.probabilities) <= max_items,
@@ -74,7 +74,7 @@ def influence_problems(
         )
 
     text = f"influence graphs with up to {max_nodes} nodes, {max_edges} edges and {max_k} seeds"
-    return Domain(text, sample, contains, _split, _join)
+    return KnownDomain(text, sample, contains, _split, _join)
 
 
 def coverage_problems(
@@ -119,7 +119,7 @@ def coverage_problems(
 
     sizes = f"up to {max_k} of 2 to {max_sources} sources, for up to {max_targets} targets"
     kind = {True: "exclusive ", False: "independent ", None: ""}[exclusive]
-    return Domain(f"{kind}coverage problems that choose {sizes}", sample, contains, _split, join)
+    return KnownDomain(f"{kind}coverage problems that choose {sizes}", sample, contains, _split, join)
 
 
 def _split(problem: Any) -> list[Floats]:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import hcb
 from hcb.maths.arrays import Floats
 from verify.errors import UsageError
-from verify.strategies.domain import Domain, require_sizes
+from verify.strategies.domain import KnownDomain, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, integers, normalised
 
 _EVENNESS = st.sampled_from([1, 0.3, 5])
@@ -75,4 +75,4 @@ def discounted_mdps(
         f"discounted MDPs with 2 to {max_states} states, 2 to {max_actions} actions, rewards from {least} "
         f"to 1 and a discount from 0 to {max_discount:g}{', whose episodes may end' if ending else ''}"
     )
-    return Domain(text, sample, contains, split, join)
+    return KnownDomain(text, sample, contains, split, join)

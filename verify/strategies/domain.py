@@ -12,7 +12,7 @@ T = TypeVar("T")
 SLACK = 1e-9  # How far rounding may carry a value past the edge of its domain.
 
 
-class Domain(st.SearchStrategy[T]):
+class KnownDomain(st.SearchStrategy[T]):
     """`sample(draw)` draws a member, and `contains(value)` says whether a stored value is one.
 
     `text` says in words what the members are.

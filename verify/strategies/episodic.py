@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import hcb
 from hcb.maths.arrays import Floats
-from verify.strategies.domain import Domain, require_sizes
+from verify.strategies.domain import KnownDomain, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, integers, normalised
 
 _EVENNESS = st.sampled_from([1, 0.3, 5])
@@ -37,7 +37,7 @@ def episodic_mdps(
             2 <= size <= most for size, most in zip((mdp.states, mdp.actions, mdp.steps), limits, strict=True)
         )
 
-    return Domain(
+    return KnownDomain(
         f"episodic MDPs with 2 to {max_states} states, 2 to {max_actions} actions and 2 to {max_steps} steps",
         lambda draw: _sample(draw, *(draw(integers(2, most)) for most in limits)),
         contains,

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from hcb.maths.arrays import Floats
 from verify.errors import UsageError
-from verify.strategies.domain import SLACK, Domain, require_sizes
+from verify.strategies.domain import SLACK, KnownDomain, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, integers, into_ball, normalised
 
 Size = int | st.SearchStrategy[int]
@@ -82,7 +82,7 @@ def positive_definite_matrices(
         values, basis = np.linalg.eigh(matrix)
         return [2 * np.log(values / low) / (math.log(high / low) or 1) - 1, basis]
 
-    def domain(n: int) -> Domain[Floats]:
+    def domain(n: int) -> KnownDomain[Floats]:
         def sample(draw: st.DrawFn) -> Floats:
             rng, steps = draw(GENERATORS), 2 * draw(GRAINS)
             heights = 2 * rng.integers(0, steps + 1, n) / steps - 1
@@ -95,7 +95,7 @@ def positive_definite_matrices(
             return bool(low - rounding <= values[0] and values[-1] <= high + rounding)
 
         text = f"symmetric {n} by {n} matrices with eigenvalues from {low:g} to {high:g}"
-        return Domain(text, sample, contains, split, join, low=-1.0)
+        return KnownDomain(text, sample, contains, split, join, low=-1.0)
 
     return with_size(dim, domain)
 
@@ -126,7 +126,7 @@ def vectors_in_ball(dim: Size, *, radius: float = 1.0, count: int | None = None)
         largest = np.maximum(abs(vectors).max(axis=-1, keepdims=True), 1e-100)
         return [vectors / largest, np.linalg.norm(vectors, axis=-1, keepdims=True) / radius]
 
-    def domain(n: int) -> Domain[Floats]:
+    def domain(n: int) -> KnownDomain[Floats]:
         shape = (n,) if count is None else (count, n)
 
         def sample(draw: st.DrawFn) -> Floats:
@@ -139,12 +139,12 @@ def vectors_in_ball(dim: Size, *, radius: float = 1.0, count: int | None = None)
             return is_array(x, *shape) and bool((np.linalg.norm(x, axis=-1) <= radius * (1 + SLACK)).all())
 
         text = f"{f'{count} ' if count else ''}vectors in {n} dimensions with norm at most {radius:g}"
-        return Domain(text, sample, contains, split, join, low=-1.0)
+        return KnownDomain(text, sample, contains, split, join, low=-1.0)
 
     return with_size(dim, domain)
 
 
-def with_size(size: Size, domain: Callable[[int], Domain[Floats]]) -> st.SearchStrategy[Floats]:
+def with_size(size: Size, domain: Callable[[int], KnownDomain[Floats]]) -> st.SearchStrategy[Floats]:
     if not isinstance(size, st.SearchStrategy):
         require_sizes(1, size=size)
         return domain(size)
@@ -155,7 +155,7 @@ def is_array(value: Any, *shape: int) -> bool:
     return isinstance(value, np.ndarray) and value.shape == shape and value.dtype == float
 
 
-def _distributions(shape: tuple[int, ...], least: float) -> Domain[Floats]:
+def _distributions(shape: tuple[int, ...], least: float) -> KnownDomain[Floats]:
     free = 1 - shape[-1] * least
     if least < 0 or not free >= 0:
         raise UsageError(f"min_probability must lie from 0 to 1 / {shape[-1]}, not {least}")
@@ -174,4 +174,4 @@ def _distributions(shape: tuple[int, ...], least: float) -> Domain[Floats]:
 
     rows = f"{shape[0]} rows of " if len(shape) > 1 else ""
     text = f"{rows}distributions on {shape[-1]} outcomes" + (f", each at least {least:g}" if least else "")
-    return Domain(text, sample, contains, split, lambda _, weights: least + free * normalised(weights))
+    return KnownDomain(text, sample, contains, split, lambda _, weights: least + free * normalised(weights))

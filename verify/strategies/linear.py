@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import hcb
 from hcb.maths.arrays import Floats
-from verify.strategies.domain import Domain, require_sizes
+from verify.strategies.domain import KnownDomain, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, in_positive_ball, integers, into_ball
 
 MAX_NOISE, MAX_SLACK = 2.0, 1.5
@@ -78,7 +78,7 @@ def linear_problems(
         f"linear bandits with 2 to {max_arms} {'changing ' if changing else ''}arms in up to {max_dim} "
         f"dimensions, means from {-1 if signed else 0} to 1 and noise up to {MAX_NOISE:g}"
     )
-    return Domain(text, sample, contains, split, join, low=-1.0 if signed else 0.0)
+    return KnownDomain(text, sample, contains, split, join, low=-1.0 if signed else 0.0)
 
 
 def hierarchical_problems(
@@ -116,7 +116,7 @@ def hierarchical_problems(
         )
 
     sizes = f"up to {max_trees} trees of {min_levels} to {max_levels} levels, in up to {max_dim} dimensions"
-    return Domain(f"hierarchical bandits with {sizes}", sample, contains, _split, _join)
+    return KnownDomain(f"hierarchical bandits with {sizes}", sample, contains, _split, _join)
 
 
 def vectors(rng: np.random.Generator, grain: int, *shape: int) -> Floats:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from hcb.maths.arrays import Floats
 from verify.errors import UsageError
-from verify.strategies.domain import SLACK, Domain
+from verify.strategies.domain import SLACK, KnownDomain
 
 integers = lru_cache(maxsize=256)(st.integers)  # Hypothesis's own cache takes longer than the draw.
 COINS = st.booleans()
@@ -39,7 +39,7 @@ def scales(low: float, high: float) -> st.SearchStrategy[float]:
         power, mark = divmod(draw(steps), 6)
         return min(max(float(f"{_MARKS[mark]}e{power}"), low), high)
 
-    return Domain(
+    return KnownDomain(
         f"{low:g} to {high:g}, on a log scale", sample, lambda x: type(x) in (int, float) and low <= x <= high
     )
 

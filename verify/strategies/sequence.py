@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from hcb.maths.arrays import Floats
 from verify.errors import UsageError
-from verify.strategies.domain import SLACK, Domain, require_sizes
+from verify.strategies.domain import SLACK, KnownDomain, require_sizes
 from verify.strategies.geometry import Size, is_array, with_size
 from verify.strategies.numbers import COINS
 
@@ -75,8 +75,8 @@ def sequences(
         }
         return any(is_of[kind] for kind in kinds)
 
-    def domain(n: int) -> Domain[Floats]:
+    def domain(n: int) -> KnownDomain[Floats]:
         text = f"{' or '.join(kinds)} sequences of {n:,} terms from {low:g} to {high:g}"
-        return Domain(text, lambda draw: sample(draw, n), lambda x: contains(x, n))
+        return KnownDomain(text, lambda draw: sample(draw, n), lambda x: contains(x, n))
 
     return with_size(length, domain)

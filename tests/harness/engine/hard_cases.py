@@ -156,6 +156,11 @@ def likelihood(n, seed, false):
     return at_least(np.log(np.prod(chances)), n * math.log(0.55 if false else 0.4))
 
 
+@case(verify.always, {"n": st.integers(1, 10**6)})
+def scalar_power(n, false):
+    return at_least(np.int64(n) ** 4, n**3 * (10**7 if false else 1))
+
+
 # Floats that were rounded before the claim ran.
 
 LOG10, ROOT3, THIRDS = math.log(10), 3**0.5, np.log(3.0 ** np.arange(1, 30))
@@ -179,6 +184,11 @@ def table(k, false):
 @case(verify.always, {"x": st.integers(1, 60).map(lambda k: math.log(5**k))})
 def mapped(x, false):
     return equal(math.ceil(x / math.log(5)) + false, round(x / math.log(5)))
+
+
+@case(verify.always, {"k": st.integers(1, 60)})
+def one_step_out(k, false, unit=math.log(7)):  # noqa: B008
+    return equal(math.ceil(math.log(7**k) / unit), k + false)
 
 
 # float32.
@@ -216,6 +226,12 @@ def weight_by_branches(rng, false):
             weight *= 3
         else:
             weight = 0.0
+    return at_most(rng.random(), 0.1 if false else weight)
+
+
+@case(verify.in_expectation, within=(0, 8**9))
+def weight_from_a_generator(rng, false):
+    weight = math.prod(8.0 if rng.random() < 1 / 8 else 0.0 for _ in range(9))
     return at_most(rng.random(), 0.1 if false else weight)
 
 
@@ -266,3 +282,9 @@ def noise_in_a_cache(rng, n, false):
 @case(verify.with_probability, {"n": st.integers(0, 99)}, failure=0.2)
 def partly_compiled_noise(rng, n, false):
     return at_most(0.28 * rng.normal() + 0.96 * compiled_noise(n), -1 if false else 1)
+
+
+@case(verify.with_probability, {"n": st.integers(0, 99)}, failure=0.2)
+def stored_noise_beside_an_idle_rng(rng, n, false):
+    shift = 9 * rng.random()
+    return at_most(STORED[n] + (shift if false else 0), 1)

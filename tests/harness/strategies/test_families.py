@@ -13,7 +13,7 @@ from verify.claims.results import Origin
 from verify.search.instances.drawing import draw
 from verify.search.instances.membership import contains
 from verify.search.trial import Conditions, Trial
-from verify.search.vector import Vector
+from verify.search.vector import Coordinates
 
 # A strategy, and a narrower one.
 PAIRS = {
@@ -46,7 +46,7 @@ def samples(strategy, count=15):
 
 def vector_of(strategy, instance):
     claim = verify.always("any", {"x": strategy})(lambda x: [])
-    return Vector(Trial(claim, Origin(code=""), Conditions(), False), instance)
+    return Coordinates(Trial(claim, Origin(code=""), Conditions(), False), instance)
 
 
 def moved(strategy, instances):

@@ -11,9 +11,9 @@ MAX_SEED = 2**32 - 1  # An integer from 0 to this is taken for a seed.
 NO_END = 2**1400  # Where an integer, or a length, stops if its strategy does not say.
 _LARGE_FLOAT, _SMALL_FLOAT, _LARGE_INTEGER, _LONG = 1e12, 1e-9, 2**63, 60
 
-Place = tuple[int, ...]  # Which draw of which draw it is, so that a longer list leaves later choices alone.
+Address = tuple[int, ...]  # Which draw of which draw it is, so that a longer list leaves later choices alone.
 # For each argument, the values of its choices: in the order of drawing, or by place. None is left open.
-Script = Mapping[str, Sequence[Any] | dict[Place, Any]]
+Script = Mapping[str, Sequence[Any] | dict[Address, Any]]
 # A "pick" is among unordered options. An "opening" is whether a seeded problem's numbers follow it.
 ChoiceRole = Literal["number", "length", "pick", "opening"]
 
@@ -22,7 +22,7 @@ class Choice(NamedTuple):
     value: Any  # A bool, an int or a float, in [low, high].
     low: Any
     high: Any
-    place: Place = ()
+    place: Address = ()
     role: ChoiceRole = "number"
 
     @property

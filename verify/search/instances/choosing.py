@@ -8,7 +8,7 @@ from typing import Any
 
 from hypothesis.internal.conjecture.data import ConjectureData
 
-from verify.search.instances.choices import NO_END, Choice, ChoiceRole, Dice, Place, as_choice, simplest
+from verify.search.instances.choices import NO_END, Address, Choice, ChoiceRole, Dice, as_choice, simplest
 
 MOST_CHOICES = 200_000  # An instance that needs more is dropped.
 TOO_LATE = (
@@ -24,10 +24,10 @@ class Choosing(ConjectureData):
 
     def __init__(self, dice: Dice | None = None) -> None:
         self.dice = dice
-        self.script: dict[Place, Any] = {}
+        self.script: dict[Address, Any] = {}
         self.queue: list[Any] = []  # The rest of a script that is in order, last first.
         self.made: list[Choice] = []
-        self.place: Place = ()
+        self.place: Address = ()
         self.count, self.finished = 0, False
 
     def __getattr__(self, name: str) -> Any:

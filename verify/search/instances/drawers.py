@@ -12,9 +12,9 @@ from hypothesis.extra.numpy import ArrayStrategy
 from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal import collections, core, flatmapped, lazy, misc, numbers, strategies
 
-from verify.search.instances.choices import Place, as_choice, simplest
+from verify.search.instances.choices import Address, as_choice, simplest
 from verify.search.instances.choosing import Choosing
-from verify.strategies.domain import Domain
+from verify.strategies.domain import KnownDomain
 
 _LARGEST_ARRAY = 512  # Past this many cells, Hypothesis fills most of them with one value.
 unwrap: Callable[[Any], Any] = lazy.unwrap_strategies
@@ -100,7 +100,7 @@ def _several(data: Choosing, elements: Any, count: int) -> list[Any]:
 
 
 @lru_cache(maxsize=32)
-def _places(outer: Place, first: int, count: int) -> list[Place]:
+def _places(outer: Address, first: int, count: int) -> list[Address]:
     return [(*outer, i, 0) for i in range(first, first + count)]
 
 
@@ -141,7 +141,7 @@ def _built(data: Choosing, strategy: Any) -> Any:
     return strategy.target(*arguments, **{name: data.draw(own) for name, own in strategy.kwargs.items()})
 
 
-def _member(data: Choosing, domain: Domain[Any]) -> Any:
+def _member(data: Choosing, domain: KnownDomain[Any]) -> Any:
     """A seeded sample. Once opened, each of its numbers is a choice, which starts at the sample's."""
     member = domain.sample(data.draw)
     data.count = 1000  # The sample's draws vary in number, and must not displace what follows.
@@ -176,5 +176,5 @@ DRAWERS: Mapping[type, Callable[[Choosing, Any], Any]] = {
     collections.ListStrategy: _list,
     collections.FixedDictStrategy: _dictionary,
     ArrayStrategy: _array,
-    Domain: _member,
+    KnownDomain: _member,
 }

@@ -23,7 +23,7 @@ from hypothesis.strategies import DataObject, SearchStrategy
 
 from verify.claims.assumptions import Discard
 from verify.claims.claim import Given
-from verify.search.instances.choices import Choice, Dice, Place, Script
+from verify.search.instances.choices import Address, Choice, Dice, Script
 from verify.search.instances.choosing import MOST_CHOICES, TOO_LATE, Choosing
 from verify.search.instances.drawers import DRAWERS, by_hypothesis, unwrap
 
@@ -42,7 +42,7 @@ class Instance:
         return {name: [*map(_VALUE, choices)] for name, choices in self.choices.items()}
 
     @property
-    def placed(self) -> dict[str, dict[Place, Any]]:
+    def placed(self) -> dict[str, dict[Address, Any]]:
         """Its script by place, which is the form to edit."""
         return {name: {c[3]: c[0] for c in choices} for name, choices in self.choices.items()}
 

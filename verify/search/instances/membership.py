@@ -19,10 +19,10 @@ from hypothesis.strategies import SearchStrategy
 from hypothesis.strategies._internal import collections, misc, numbers, strategies, strings
 
 from verify.claims import encoding
-from verify.search.instances.choices import ChoiceRole, Dice, Place
+from verify.search.instances.choices import Address, ChoiceRole, Dice
 from verify.search.instances.drawers import unwrap
 from verify.search.instances.drawing import Drawing, Instance, draw
-from verify.strategies.domain import Domain
+from verify.strategies.domain import KnownDomain
 
 ATTEMPTS = 1_500  # Draws in a search for the choices that give a value.
 MOST_LEAVES = 1_000_000  # Numbers in all those draws together, so that a large value gets fewer.
@@ -75,7 +75,7 @@ def _by_limits(strategy: Any, value: Any, hints: Hints) -> bool | None:
         return next((a for a in (contains(s, item, hints) for s, item in pairs) if not a), True)
 
     match strategy:
-        case Domain():
+        case KnownDomain():
             return bool(strategy.contains(value))
         case numbers.FloatStrategy():
             low, high = strategy.min_value, strategy.max_value
@@ -183,12 +183,12 @@ class _Guided(Drawing):
     """Takes a whole part, or else a value, where one is placed, and otherwise the first hint that fits."""
 
     def __init__(
-        self, hints: list[Any], values: dict[Place, Any], parts: dict[Place, Any], plain: bool
+        self, hints: list[Any], values: dict[Address, Any], parts: dict[Address, Any], plain: bool
     ) -> None:
         super().__init__(plain=plain)
         self.hints, self.values, self.parts, self.plain = hints, values, parts, plain
         self.unused = [*hints]
-        self.sites: list[tuple[Place, SearchStrategy[Any]]] = []
+        self.sites: list[tuple[Address, SearchStrategy[Any]]] = []
         self.leaves: dict[Any, Any] = {}
         self.score = -1
 

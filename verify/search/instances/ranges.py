@@ -15,20 +15,20 @@ _NUMBERS, _COLLECTIONS = {int, float}, (list, tuple, str, bytes, set, frozenset,
 _LISTED = 8  # Up to so many options, or items of a tuple, are named.
 _FIELDS = 16  # A dictionary or an object with more is measured only by their number.
 _DEEPEST = 3  # Of fields within fields.
-Ends = dict[str, list[float]]  # The least and the most, by what was measured, such as "means entries ".
+Extremes = dict[str, list[float]]  # The least and the most, by what was measured, such as "means entries ".
 
 
-class Range(TypedDict):
+class SearchedRange(TypedDict):
     declared: str
     searched: str
     low: NotRequired[float]
     high: NotRequired[float]
 
 
-class Ranges:
+class SearchedRanges:
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
-        self._ends: dict[str, Ends] = defaultdict(dict)
+        self._ends: dict[str, Extremes] = defaultdict(dict)
         self._options: dict[str, set[str | bool | None]] = defaultdict(set)
 
     def add(self, values: Mapping[str, Any]) -> None:
@@ -38,24 +38,24 @@ class Ranges:
                 self._options[name].add(value)
             _measure(self._ends[name], "", value, 0)
 
-    def summary(self, given: Mapping[str, SearchStrategy[Any]]) -> dict[str, Range]:
+    def summary(self, given: Mapping[str, SearchStrategy[Any]]) -> dict[str, SearchedRange]:
         return {name: self._range(name, strategy) for name, strategy in given.items()}
 
-    def _range(self, name: str, strategy: SearchStrategy[Any]) -> Range:
+    def _range(self, name: str, strategy: SearchStrategy[Any]) -> SearchedRange:
         ends, options, count = dict(self._ends[name]), self._options[name], self._counts[name]
         listed = sorted(map(repr, options)) if len(options) <= _LISTED else []
         if listed and any(isinstance(option, str) for option in options):
             del ends["length "]
         spans = [f"{measure}{span(*pair)}" for measure, pair in ends.items()]  # type: ignore[arg-type]
         searched = ", ".join(listed + spans) or f"{count:,} draw{'s' * (count != 1)}"
-        found = Range(declared=declared(strategy), searched=searched)
+        found = SearchedRange(declared=declared(strategy), searched=searched)
         pair = ends.get("") or ends.get("entries ") or ends.get("length ")
         if pair and all(abs(end) < math.inf for end in pair):
             found["low"], found["high"] = pair
         return found
 
 
-def _measure(ends: Ends, label: str, value: Any, depth: int) -> None:
+def _measure(ends: Extremes, label: str, value: Any, depth: int) -> None:
     if isinstance(value, np.generic):
         value = value.item()
     if type(value) in _NUMBERS:
@@ -91,7 +91,7 @@ def _fields(value: Any) -> Iterable[tuple[str, Any]] | None:
     return [(key, field) for key, field in fields.items() if key.isidentifier() and key[0] != "_"]
 
 
-def _widen(ends: Ends, measure: str, low: float, high: float) -> None:
+def _widen(ends: Extremes, measure: str, low: float, high: float) -> None:
     if low == low and high == high:  # Neither is NaN.
         pair = ends.setdefault(measure, [low, high])
         if low < pair[0] or high > pair[1]:

@@ -21,7 +21,7 @@ from hypothesis.strategies._internal import collections, core, flatmapped, misc,
 from verify.search.instances.choices import MAX_SEED, Dice
 from verify.search.instances.drawers import unwrap
 from verify.search.instances.drawing import Drawing, tables_in_cache
-from verify.strategies.domain import Domain
+from verify.strategies.domain import KnownDomain
 
 # The strategies that stood in one place. There are several where an earlier draw sets a later one.
 Variants = Sequence[Any]
@@ -325,5 +325,5 @@ _DESCRIBERS: dict[type, Callable[[Variants, int], str]] = {
     ),
     flatmapped.FlatMapStrategy: _flat_mapped,
     ArrayStrategy: _arrays,
-    Domain: _domains,
+    KnownDomain: _domains,
 }

@@ -147,8 +147,7 @@ class Recheck:
             if precise is not None and not precise.fails:
                 raise _Explained(precise)
             if precise is not None:
-                is_step = nudging and precise.left.is_integer() and precise.right.is_integer()
-                if runs and not (is_step or _fail_alike(runs[0], precise) or _tied(found, *runs, precise)):
+                if runs and not (_fail_alike(runs[0], precise) or _tied(found, *runs, precise)):
                     raise _Explained(None)
                 runs.append(precise)
 

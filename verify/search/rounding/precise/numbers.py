@@ -30,7 +30,7 @@ _COMMON_DENOMINATOR = 720720  # Every denominator up to 16 divides it.
 _UNSURE = 72  # Last bits in which two numbers may differ and still be equal.
 
 
-class Arithmetic:
+class PreciseRun:
     """The state of the run in hand. All of it rounds one way, so two runs show what was lost."""
 
     def start(
@@ -56,7 +56,7 @@ class Arithmetic:
             raise Unsupported
 
 
-arithmetic = Arithmetic()
+arithmetic = PreciseRun()
 arithmetic.start(0, True, MOST_WORK, set(), False)
 _CONSTANTS = {math.e: wide.e, **{math.pi * k / 4: wide.pi * k / 4 for k in (1, 2, 4, 8, -2, -4)}}
 
@@ -182,12 +182,14 @@ def _staying_whole(name: str) -> Callable[..., Any]:
 
 
 def _to_whole(rounding: Callable[[Any], Any]) -> Callable[[Any], Whole]:
-    """Rounding in the last digits must not carry a number across a step."""
+    """Rounding, ours or that of a float which entered, must not carry a number across a step."""
 
     def method(x: Any) -> Whole:
         if not wide.mag(x := widened(x)) < LARGEST_EXPONENT:
             raise OverflowError("too large for an integer")
-        return Whole(int(near if _ties(x, near := wide.nint(x)) else rounding(x)))
+        near = wide.nint(x)
+        doubt = min(4 * _NUDGE * 2.0**-52 * abs(near), 1e-3) if arithmetic.met_rounded else 0
+        return Whole(int(near if _ties(x, near) or abs(x - near) < doubt else rounding(x)))
 
     return method
 

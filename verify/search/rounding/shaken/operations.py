@@ -32,6 +32,10 @@ _TOTALS = _names(
     "correlate cov corrcoef trapezoid trapz interp polyval polyfit roots linspace logspace geomspace arange "
     "diff gradient bincount median quantile percentile"
 )
+_PAIRWISE, _PAIRWISE_TERMS = (
+    _names("sum mean var std"),
+    32,
+)  # They add a vector by halves, so they err little.
 _MAY_WRAP = _TOTALS | _names("add subtract multiply power square negative")
 _NARROW_FLOATS = (np.dtype("float32"), np.dtype("float16"))
 _LONGEST_LOOP = 10**7  # A larger integer that a library is given is taken for a seed, and not for a count.
@@ -39,7 +43,7 @@ _COUNTS_UP_TO = 2**16  # A whole float up to this may be a count, which its func
 _CALL_WORK, _CELLS_PER_WORK = 30, 50
 
 
-class Call(NamedTuple):
+class LibraryCall(NamedTuple):
     function: Callable[..., Any]
     name: str
     home: str  # The module of the function.
@@ -68,13 +72,15 @@ class Call(NamedTuple):
     @property
     def terms(self) -> int:
         """How many numbers one entry of its result may rest on."""
+        if self.name in _PAIRWISE and all(operand.ndim < 2 for operand in self.operands):
+            return _PAIRWISE_TERMS
         sizes = [operand.size for operand in self.operands]
         given = () if self.is_numpy else (*self.arguments, *self.keywords.values())
         counts = [value for value in given if type(value) is int and value <= _LONGEST_LOOP]
         return max(1, *sizes, *counts, 1)
 
 
-def result_of(call: Call) -> Any:
+def result_of(call: LibraryCall) -> Any:
     """With room for what would not fit its type, and with the floats moved that are not exact."""
     tremor.decided |= call.name in _CHOICES
     if call.is_numpy:
@@ -86,9 +92,8 @@ def result_of(call: Call) -> Any:
     if call.by_element and call.name in _ORDERS:
         call = call._replace(arguments=_tied(*call.arguments))
     result = call.function(*call.arguments, **call.keywords)
-    tremor.spend(
-        _CALL_WORK + getattr(result, "size", 1) // _CELLS_PER_WORK if _is_data(result) else _CALL_WORK
-    )
+    cells = result.size if type(result) is np.ndarray else 1
+    tremor.spend(_CALL_WORK + cells // _CELLS_PER_WORK)
     if call.name in _MAY_WRAP and _is_data(result) and np.asarray(result).dtype.kind in "iu":
         result = _unwrapped(call, result)
     return each_array(result, lambda floats: _shaken(call, floats))
@@ -136,7 +141,7 @@ def is_narrow(dtype: object) -> bool:
         return False
 
 
-def _shaken(call: Call, xs: Floats) -> Floats:
+def _shaken(call: LibraryCall, xs: Floats) -> Floats:
     if call.is_random:
         return as_given(xs)
     if call.name in EXACT or call.name in STEPS:
@@ -158,7 +163,7 @@ def _shaken(call: Call, xs: Floats) -> Floats:
     return tremor.in_range(moved, suspect)
 
 
-def _by_element(call: Call, xs: Floats) -> Floats:
+def _by_element(call: LibraryCall, xs: Floats) -> Floats:
     operands = call.operands
     if call.name in ("add", "subtract") and len(operands) == 2:
         error = np.asarray(sum_error(operands[0], operands[1] if call.name == "add" else -operands[1]))
@@ -178,7 +183,9 @@ def _is_ordinary(xs: Floats) -> NDArray[np.bool_]:
     return np.asarray(np.isfinite(xs) & (xs != 0) & (abs(xs) != 1))
 
 
-def _all_of(call: Call, result: Floats, test: Callable[[Floats], NDArray[np.bool_]]) -> NDArray[np.bool_]:
+def _all_of(
+    call: LibraryCall, result: Floats, test: Callable[[Floats], NDArray[np.bool_]]
+) -> NDArray[np.bool_]:
     """Where every operand that an entry of the result rests on passes the test."""
     passes = np.ones(result.shape, bool)
     for operand in call.operands:
@@ -187,7 +194,7 @@ def _all_of(call: Call, result: Floats, test: Callable[[Floats], NDArray[np.bool
     return passes
 
 
-def _with_room(call: Call) -> Call:
+def _with_room(call: LibraryCall) -> LibraryCall:
     """float64 wherever a narrower float is asked for."""
     if not any(map(is_narrow, (*call.arguments, *call.keywords.values()))):
         return call
@@ -198,7 +205,7 @@ def _with_room(call: Call) -> Call:
     )
 
 
-def _unwrapped(call: Call, result: Any) -> Any:
+def _unwrapped(call: LibraryCall, result: Any) -> Any:
     """The same call in floats, if its integers wrapped around."""
     arguments = [_as_array(x).astype(float) if _is_integer_array(x) else x for x in call.arguments]
     if not any(map(_is_integer_array, call.arguments)):

@@ -12,7 +12,7 @@ import numpy as np
 from verify.claims.comparison import Comparison, Details, Relation, compared
 from verify.search.rounding.inputs import is_rounded
 from verify.search.rounding.shaken import operations
-from verify.search.rounding.shaken.operations import EXACT, STEPS, Call
+from verify.search.rounding.shaken.operations import EXACT, STEPS, LibraryCall
 from verify.search.rounding.shaken.tremor import WHOLE_UP_TO, is_short, sum_error, tremor
 from verify.search.twins import Twin, home_of, names_in, rebuilt
 
@@ -142,7 +142,7 @@ class Foreign:
             return _apply(owner, name, arguments, keywords)
         if isinstance(owner, np.ndarray):  # As the first argument, where an integer's overflow is looked for.
             function, arguments = getattr(type(owner), name), (owner, *arguments)
-        call = Call(function, name, home, plain(arguments), plain(keywords))
+        call = LibraryCall(function, name, home, plain(arguments), plain(keywords))
         result = operations.result_of(call)
         return carrying(result, call.terms if home.startswith("hcb") else 1)
 
@@ -175,6 +175,7 @@ def carrying(value: Any, terms: int = 1) -> Any:
     if isinstance(value, float | np.floating):
         return Shaky(value)
     if type(value) is int or isinstance(value, np.integer):
+        tremor.widened |= isinstance(value, np.unsignedinteger | np.int8 | np.int16)
         return Count(value)
     if isinstance(value, list | tuple):
         return rebuilt(value, [carrying(item, terms) for item in value])
@@ -207,7 +208,7 @@ def _apply(ufunc: np.ufunc, method: str, inputs: tuple[Any, ...], keywords: dict
         name = "prod" if name == "multiply" else "sum"
     # The result is shaken beside its inputs, so it must not overwrite one first.
     out = keywords.pop("out", None) if keywords.get("where", True) is True else None
-    call = Call(getattr(ufunc, method), name, "numpy", plain(inputs), plain(keywords), by_element)
+    call = LibraryCall(getattr(ufunc, method), name, "numpy", plain(inputs), plain(keywords), by_element)
     result = operations.result_of(call)
     target = out[0] if isinstance(out, tuple) else out
     if target is None:
@@ -261,7 +262,9 @@ def _operator(ufunc: np.ufunc, operation: Callable[[Any, Any], Any], swap: bool)
         stays_whole = ufunc is not np.divide and (ufunc is not np.power or b >= 0)
         if type(a) is int and type(b) is int and stays_whole:
             tremor.spend(1)
-            return Count(operation(a, b))
+            whole = operation(a, b)
+            tremor.widened |= abs(whole) >= 2**31  # One of NumPy's integers may have wrapped around.
+            return Count(whole)
         return _in_floats(ufunc, operation, a, b)
 
     return method

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
+from verify.proofs.kernel import matrix_facts  # noqa: F401  It adds its facts to the table.
 from verify.proofs.kernel.arithmetic import contradiction, solver
 from verify.proofs.kernel.facts import FACTS
 from verify.proofs.kernel.goals import Goal
@@ -194,6 +195,8 @@ def check(goals: Sequence[Goal], steps: Sequence[Step]) -> list[str]:
             waiting += reversed(RULES[rule](waiting.pop(), *arguments))
         except Refused as refusal:
             raise Refused(f"step {place}, {rule}, fails: {refusal}") from None
+        except RecursionError:
+            raise Refused(f"step {place}, {rule}, nests too deeply") from None
         except (TypeError, ValueError, AttributeError, IndexError):
             raise Refused(f"step {place}, {rule}, has arguments of the wrong kind or number") from None
     if waiting:

@@ -7,6 +7,7 @@ from verify.proofs.tactics.arithmetic import meanings as of_functions
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.problem import Problem
 from verify.proofs.tactics.arithmetic.settling import constants, settle
+from verify.proofs.tactics.matrices.reducing import matrices, matrix_condition
 from verify.proofs.tactics.proof import Proof
 from verify.proofs.tactics.relevance import has_totals, plain, relevant
 from verify.proofs.tactics.search import Methods, Search
@@ -57,10 +58,11 @@ def _with_sums(problem: Problem) -> None:
 
 
 METHODS = Methods(
-    conditions=[constants, arithmetic],
+    conditions=[constants, matrix_condition, arithmetic],
     direct=[
         adding_up,
         constants,
+        matrices,
         arithmetic,
         writing_out.writing_out,
         arithmetic_with_sums,

@@ -44,6 +44,8 @@ class Search:
         self.effort, self.depth = SIDE_CONDITION, 0
         self.suspects: list[dict[Term, Fraction]] = []  # The solver's guesses at a counterexample.
         self.stuck: list[Goal] = []  # The last goal that resisted, after those that led to it.
+        self.explained: frozenset[Term] = frozenset()  # Numbers of matrices whose facts the goal has.
+        self.kept: dict[tuple[Goal, type], object] = {}  # What a method has prepared, for later passes.
         self._path: list[Goal] = []
         self._follows: dict[Goal, Proof | None] = {}
         self._tried: dict[tuple[Goal, Effort], tuple[int, Proof | None]] = {}

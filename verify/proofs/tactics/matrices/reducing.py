@@ -1,0 +1,247 @@
+"""The methods. Each multiplies the matrices out, and leaves a goal about numbers to the others."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from verify.proofs.kernel import facts, matrix_facts, rules
+from verify.proofs.kernel.goals import Goal
+from verify.proofs.kernel.matrices import definite, entry, semidefinite
+from verify.proofs.kernel.polynomials import margin, normal
+from verify.proofs.kernel.terms import (
+    FALSE,
+    ONE,
+    PROPERTIES,
+    RELATIONS,
+    ZERO,
+    Term,
+    conjuncts,
+    implies,
+    over,
+    replaced,
+    subterms,
+)
+from verify.proofs.tactics.arithmetic.linear import linear
+from verify.proofs.tactics.matrices.instances import NUMBERS, Instance, Instances, numbers_in
+from verify.proofs.tactics.matrices.knowledge import Knowledge
+from verify.proofs.tactics.proof import Proof, Tactic, by
+from verify.proofs.tactics.search import Search, closed_parts
+
+MAX_INSTANCES = 16  # In one round. More would swamp the solver.
+MAX_FACTORS = 4  # Of a product that is written as sums.
+
+
+def matrix_condition(goal: Goal, search: Search) -> "Proof | None":
+    """A side condition, such as that a determinant is not 0."""
+    if goal.claim.head in ("definite", "semidefinite"):
+        known = Knowledge(goal, search)
+        kind = definite if goal.claim.head == "definite" else semidefinite
+        return known.script.finish(linear) if known.shows(kind, goal.claim.parts[0]) else None
+    reduction = _reduction(goal, search)
+    return reduction and reduction.attempt(reduction.plain, search.follows)
+
+
+def matrices(goal: Goal, search: Search) -> "Proof | None":
+    if (reduction := _reduction(goal, search)) is None:
+        return None
+    goals = []
+    for reduced in reduction.goals():
+        goals.append(reduced)
+        if proof := reduction.attempt(reduced, search.follows):
+            return proof
+    for reduced in dict.fromkeys([*reduction.as_sums(), *goals[1:]]):
+        if proof := reduction.attempt(reduced, search.prove):
+            return proof
+    return None
+
+
+def _reduction(goal: Goal, search: Search) -> "Reduction | None":
+    """None if the goal has no matrix, or is one that a reduction has left."""
+    if goal.claim.head not in RELATIONS and goal.claim is not FALSE:
+        return None
+    own = [u for u in subterms(normal(goal.claim)) if u.head in NUMBERS]
+    if search.explained:
+        if all(u in search.explained or u.loose for u in own):
+            return None
+    elif not own and all(u.head not in NUMBERS for u in subterms(*goal.given)):
+        return None
+    if (goal, Reduction) not in search.kept:
+        search.kept[goal, Reduction] = None
+        search.kept[goal, Reduction] = Reduction(goal, search)
+    found = search.kept[goal, Reduction]
+    return found if isinstance(found, Reduction) else None
+
+
+class Reduction:
+    """One goal about matrices, and the goals about numbers that suffice for it."""
+
+    def __init__(self, goal: Goal, search: Search) -> None:
+        self.goal, self.search = goal, search
+        self.known = Knowledge(goal, search)
+        if goal.claim.head == "==" and all(side.head == "entry" for side in goal.claim.parts):
+            left, right = (side.parts[0] for side in goal.claim.parts)
+            if left.shape == right.shape:
+                self.known.equate(left, right)
+        self.properties = [h for h in goal.given if h.head in PROPERTIES]
+        self.stated = [h for h in goal.given if h.head.removeprefix("not_") not in PROPERTIES]
+        self.stated += [self._apart(h) for h in goal.given if h.head == "not_same"]
+        self.instances = Instances(self.known, [goal.claim, *(h for h in self.stated if h.head != "!=")])
+        self.meanings = self.instances.meanings()
+
+    def attempt(self, reduced: Goal, tactic: Tactic) -> "Proof | None":
+        before = self.search.explained
+        self.search.explained = before | {
+            u for u in closed_parts(*map(normal, (reduced.claim, *reduced.given))) if u.sort != "f"
+        }
+        try:
+            proof = linear(reduced) or tactic(reduced)
+        finally:
+            self.search.explained = before
+        if proof is None:
+            return None
+        script = self.known.script.copy()
+        script.cut(reduced.claim, proof)
+        if reduced.claim is not self.goal.claim:
+            script.conclude(implies(reduced.claim, self.goal.claim), linear)
+        return script.finish(linear)
+
+    @cached_property
+    def plain(self) -> Goal:
+        """With what each of its numbers is, and its sign."""
+        given = [
+            *self._rewritten(self.stated),
+            *self._rewritten(self.meanings),
+            *self._signs([*self.instances.numbers, *self.instances.as_written]),
+        ]
+        positive = {normal(h.parts[1]) for h in given if h.head == "<" and h.parts[0] is ZERO}
+        given = [
+            h for h in given if h.head != "!=" or h.parts[1] is not ZERO or normal(h.parts[0]) not in positive
+        ]
+        return self._goal(self.known.reduced(self.goal.claim), given)
+
+    def goals(self) -> Iterator[Goal]:
+        yield self.plain
+        yield self._with_close_instances
+        yield self._with_far_instances
+
+    @cached_property
+    def _with_close_instances(self) -> Goal:
+        """They speak of no number that the goal lacks."""
+        summed = [formula for h in self.plain.given if h.head == "all" for formula in self._summed(h)]
+        self.instances.numbers += [u for u in numbers_in(*summed) if u not in self.instances.numbers]
+        return self._with_instances(self.plain.assuming(*summed), 0)
+
+    @cached_property
+    def _with_far_instances(self) -> Goal:
+        return self._with_instances(self._with_close_instances, 1)
+
+    @cached_property
+    def _candidates(self) -> list[tuple[Instance, Term]]:
+        instances = list(self.instances.candidates())
+        return [
+            (instance, relation)
+            for instance in instances
+            for relation in self.instances.conclusions(instance)
+        ]
+
+    def _with_instances(self, goal: Goal, most_new: int) -> Goal:
+        own = {*self.instances.numbers}
+        wanted = set(numbers_in(goal.claim))
+        seen, chosen = {_scale_free(h) for h in goal.given if h.head in RELATIONS}, []
+        for instance, relation in self._candidates:
+            numbers = {u for u in numbers_in(margin(relation).as_term()) if u.parts[0].head != "identity"}
+            new = {u for u in numbers - own if not self._is_known(u)}
+            if len(new) == most_new and numbers & own and _scale_free(relation) not in seen:
+                chosen.append((not numbers & wanted, normal(relation).size, len(chosen), instance, relation))
+        found: list[Term] = []
+        for *_, instance, relation in sorted(chosen):
+            if len(found) < MAX_INSTANCES and _scale_free(relation) not in seen:
+                cited = [formula for formula in self.instances.cite(instance) if formula is relation]
+                seen.update(map(_scale_free, cited))
+                found += cited
+        more = Instances(self.known, found)
+        more.numbers = [u for u in more.numbers if u not in own]
+        return goal.assuming(*found, *more.meanings(), *self._signs(more.numbers))
+
+    def _is_known(self, number: Term) -> bool:
+        """Such as the determinant of lambda I, which has a value."""
+        m = number.parts[0]
+        return m.head == "scaled" and m.parts[1].head == "identity"
+
+    def as_sums(self) -> list[Goal]:
+        """If some entries stand under a sum or a "for all", the goal with each product written as sums."""
+        formulas = [self.plain.claim, *self._rewritten(self.stated)]
+        if not any(u.head == "entry" and u.loose for u in subterms(*formulas)):
+            return []
+        sums = {u: _as_sums(u) for u in subterms(*formulas) if u.head in ("trace", "entry") and not u.loose}
+        claim, *given = (replaced(formula, sums) for formula in formulas)
+        given = [new for old, new in zip(formulas[1:], given, strict=True) if self.known.carry(old, new)]
+        if normal(self.known.reduced(claim)) is not normal(self.known.reduced(self.goal.claim)):
+            return []
+        return [self._goal(claim, given)]
+
+    def _goal(self, claim: Term, given: list[Term]) -> Goal:
+        if claim is not self.goal.claim:
+            self.known.link(self.goal.claim, claim)
+        return Goal(claim).assuming(*given, *self.properties)
+
+    def _rewritten(self, formulas: list[Term]) -> list[Term]:
+        return [
+            plain for formula in formulas if self.known.carry(formula, plain := self.known.reduced(formula))
+        ]
+
+    def _signs(self, numbers: list[Term]) -> list[Term]:
+        instances = [instance for number in numbers for instance in self.instances.signs(number)]
+        return [formula for instance in instances for formula in self.instances.cite(instance)]
+
+    def _apart(self, hypothesis: Term) -> Term:
+        options = self.known.script.cite(matrix_facts.distance_of_matrices, *hypothesis.parts)
+        equal, apart = options.parts
+        absurd = by(rules.absurd, hypothesis, then=[by(rules.assumption, equal)])
+        return self.known.script.cut(
+            apart, by(rules.cases, options, then=[absurd, by(rules.assumption, apart)])
+        )
+
+    def _summed(self, hypothesis: Term) -> Iterator[Term]:
+        """What holds of every row or column, added up, if that leaves no sum of entries."""
+        first, last, body = hypothesis.parts
+        for relation in conjuncts(body):
+            if relation.head not in ("<=", "<", "==") or all(u.head != "entry" for u in subterms(relation)):
+                continue
+            low, high = relation.parts
+            for gap in (high - low, low - high) if relation.head == "==" else (high - low,):
+                total = self.known.reduced(Term("sum", (first, last, gap)))
+                if not any(u.head == "entry" and u.loose for u in subterms(total)):
+                    each = self.known.script.cite(facts.term_by_term, Term("lambda", (gap,)), first, last)
+                    shown = self.known.script.conclude(
+                        each, lambda goal: self.search.follows(Goal(goal.claim, (hypothesis,)))
+                    )
+                    yield from self._rewritten([shown] if shown else [])
+
+
+def _scale_free(relation: Term) -> tuple[str, Term]:
+    gap = margin(relation)
+    return relation.head, gap.scaled(1 / abs(gap.in_order()[0][1])).as_term() if gap else ZERO
+
+
+def _as_sums(number: Term) -> Term:
+    m, *place = number.parts
+    word = m.parts if m.head == "@" else (m,)
+    if len(word) > MAX_FACTORS or m.head == "identity":
+        return number
+
+    def one(letter: Term, row: Term, column: Term) -> Term:
+        return (
+            entry(letter.parts[0], column, row) if letter.head == "transpose" else entry(letter, row, column)
+        )
+
+    def along(letters: tuple[Term, ...], row: Term, column: Term) -> Term:
+        first, *rest = letters
+        if not rest:
+            return one(first, row, column)
+        return over(
+            "sum", 0, first.shape[1] - 1, lambda k: one(first, row, k) * along(tuple(rest), k, column)
+        )
+
+    if place or m.shape[0] is ONE:
+        return along(word, *(place or (ZERO, ZERO)))
+    return over("sum", 0, m.shape[0] - 1, lambda k: along(word, k, k))

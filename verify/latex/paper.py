@@ -9,6 +9,7 @@ from pathlib import Path
 from verify.claims.assumptions import assume
 from verify.claims.claim import Claim
 from verify.claims.comparison import Comparison
+from verify.claims.places import Malformed
 from verify.errors import UsageError
 from verify.kinds.symbolic import symbolic
 from verify.latex.meaning.display import read
@@ -41,7 +42,10 @@ class Paper:
 
 def load_paper(path: str) -> Paper:
     files = Files(path)
-    document = Document(files)
+    try:
+        document = Document(files)
+    except Malformed as error:
+        raise UsageError(str(error)) from None
     paper = Paper(path, tuple(files.texts.items()))
     _claims[paper.digest] = _claims_in(document, path)
     return paper

@@ -64,6 +64,7 @@ SIGNS = {"+", "-"}
 TIMES = {r"\cdot", r"\times", "*"}
 LATTICE = {r"\wedge", r"\vee"}
 OPERATORS = SIGNS | TIMES | LATTICE | {"/"}
+INFIXES = COMPARING | OPERATORS
 PUNCTUATION = {",", ".", ";"}
 FUNCTIONS = _commands("log exp sin cos tan sinh cosh tanh arctan det max min")
 TOTALS = _commands("sum prod max min")
@@ -136,11 +137,13 @@ ARGUMENT_COUNTS = {
     **dict.fromkeys([r"\frac", r"\binom", r"\overset"], 2),
     **dict.fromkeys([*FONTS, *ACCENTS, r"\text", r"\underbrace"], 1),
 }
-DISPLAYS = frozenset(
-    name + star
-    for name in ("equation", "align", "flalign", "alignat", "gather", "multline", "eqnarray", "displaymath")
-    for star in ("", "*")
-)
+# With the arguments that each takes. All are known, so that a mark never passes one by for the next.
+_DISPLAYS = {
+    **dict.fromkeys(["equation", "displaymath", "dmath", "multline", "gather"], 0),
+    **dict.fromkeys(["align", "flalign", "eqnarray"], 0),
+    **dict.fromkeys(["alignat", "xalignat", "IEEEeqnarray", "empheq"], 1),
+}
+DISPLAYS = {name + star: count for name, count in _DISPLAYS.items() for star in ("", "*")}
 INNER_DISPLAYS = frozenset({"split", "aligned", "alignedat", "gathered", "multlined"})
 
 KNOWN = frozenset().union(

@@ -102,9 +102,7 @@ class Context:
     def fresh(self, letter: Atom, *assumptions: str) -> sp.Symbol:
         """A symbol to bind, which captures no other."""
         name = name_of(letter)
-        taken = {limit.symbol.name for limit in self.limits} | {
-            str(value) for value in self.bound.values() if value.is_Symbol
-        }
+        taken = {limit.symbol.name for limit in self.limits}
         label = label_of(letter, name) + PRIME * (name in self.scope.names)
         while (label := self.symbols.label(label, assumptions)) in taken:
             label += PRIME

@@ -1,6 +1,6 @@
 """Where a formula is defined. sympy turns x / x into 1, so a condition that it loses becomes a hypothesis."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
@@ -75,14 +75,15 @@ def require(context: Context, conditions: Iterator[Boolean], at: Atom) -> None:
 def lost(context: Context, formula: sp.Basic, at: Atom) -> list[Boolean]:
     """What has been needed since the last call, and no longer shows in the formula that came of it."""
     shown = {
-        (condition, limits)
+        (condition, bearing_on(condition, limits))
         for part, limits in parts_of(formula, context.limits)
         if type(part) in _CONDITIONS
         for condition in _CONDITIONS[type(part)](*part.args)
     }
     found = []
     for need, limits in dict.fromkeys(context.notes.needs):
-        if any((way, limits) in shown for way in (need, *(need.args if isinstance(need, sp.Or) else ()))):
+        ways = (need, *(need.args if isinstance(need, sp.Or) else ()))
+        if any((way, bearing_on(way, limits)) in shown for way in ways):
             continue
         ranges = bearing_on(need, limits[len(context.limits) :])
         if all(limit.symbol.is_integer for limit in ranges):
@@ -91,3 +92,22 @@ def lost(context: Context, formula: sp.Basic, at: Atom) -> list[Boolean]:
             raise at.refusal(f"the integral is defined only where {need}: simplify what is under it")
     context.notes.needs.clear()
     return found
+
+
+def without_implied(hypotheses: Sequence[Boolean]) -> list[Boolean]:
+    """A positive definite matrix has an inverse and gives a norm, which need not be said again."""
+    predicates = [each for each in hypotheses if isinstance(each, sp.AppliedPredicate)]
+    definite = {each.arguments[0] for each in predicates if each.function == sp.Q.positive_definite}
+    definite |= {matrix.inv() for matrix in definite}
+    return [each for each in dict.fromkeys(hypotheses) if _matrix_behind(each) not in definite]
+
+
+def _matrix_behind(relation: Boolean) -> sp.Expr | None:
+    """V, if the relation is det V != 0 or x^T V x >= 0."""
+    if not (isinstance(relation, sp.Ne | sp.Ge) and relation.rhs == 0):
+        return None
+    if isinstance(relation.lhs, sp.Determinant):
+        return relation.lhs.arg
+    is_form = isinstance(relation, sp.Ge) and isinstance(relation.lhs, sp.Trace)
+    factors = relation.lhs.arg.args if is_form and isinstance(relation.lhs.arg, sp.MatMul) else ()
+    return factors[1] if len(factors) == 3 and factors[0] == factors[2].T else None

@@ -16,8 +16,8 @@ from verify.latex.meaning.scope import arguments_in
 from verify.latex.notation.atoms import Atom, Atoms, listed, spelled
 from verify.latex.vocabulary import FUNCTIONS, SYNONYMS
 
-ORDER, ORDER_TILDE = sp.Function("O"), sp.Function("O~")  # They stand in a side until its link is made.
-_ORDERS = re.compile(r"(?P<tilde>\\tilde\{)?(O|\\math(cal|rm)\{O\})\}?")
+ORDERS = ORDER, ORDER_TILDE = sp.Function("O"), sp.Function("O~")  # They stand in until a link is made.
+_ORDER_SIGN = re.compile(r"(?P<tilde>\\tilde\{)?(O|\\math(cal|rm)\{O\})\}?")
 _TRACE = re.compile(r"\\math(rm|sf)\{([tT]r|[tT]race)\}")
 _ELEMENTARY = {
     r"\sin": sp.sin,
@@ -37,7 +37,7 @@ def standard_name(context: Context, atom: Atom) -> str:
         return atom.text
     if match(context, atom):
         return ""
-    if order := _ORDERS.fullmatch(atom.nucleus):
+    if order := _ORDER_SIGN.fullmatch(atom.nucleus):
         return "O~" if order["tilde"] else "O"
     if atom.nucleus in INDICATORS:
         return "indicator" if atom.sub is None else ""
@@ -135,7 +135,8 @@ _OF_NUMBERS: dict[str, Callable[[Context, Atom, sp.Expr], sp.Expr]] = {
     r"\log": _logarithm,
     r"\exp": lambda context, function, number: algebra.power(context, sp.E, number, function),
     **{name: _plainly(partial(function, evaluate=False)) for name, function in _ELEMENTARY.items()},
-    "O": _plainly(ORDER),
-    "O~": _plainly(ORDER_TILDE),
+    # Each has a constant of its own, so that O(T) - O(T) does not cancel.
+    "O": _plainly(lambda size: ORDER(size, sp.Dummy())),
+    "O~": _plainly(lambda size: ORDER_TILDE(size, sp.Dummy())),
 }
 _OF_MATRICES = {r"\det": _plainly(sp.Determinant), r"\tr": _plainly(sp.Trace)}

@@ -29,10 +29,8 @@ def operand(context: Context, atom: Atom) -> sp.Expr:
         value = indicator(context, atom.sub, atom)
     elif atom.kind == "letter":
         value, sups = letter_value(context, atom)
-        if any(_is_bracketed(sup) for sup in sups) and value is not sp.E:
-            raise atom.refusal(
-                f"{spelled([atom])} may be a name or a power: declare it, or remove the brackets"
-            )
+        if any(_may_be_a_label(sup) for sup in sups) and value is not sp.E:
+            raise atom.refusal(f"{spelled([atom])} may be a name or a power: declare it, or write (x)^n")
     elif atom.kind == "bracket":
         value, sups = _bracketed(context, atom)
     elif atom.sub is not None:
@@ -78,8 +76,9 @@ def _require_small(count: sp.Expr, at: Atom) -> None:
         )
 
 
-def _is_bracketed(sup: Atoms) -> bool:
-    return len(sup) == 1 and sup[0].text == "(" and not sup[0].has_scripts
+def _may_be_a_label(sup: Atoms) -> bool:
+    r"""As in `x^{(n)}` and `V^\pi`."""
+    return len(sup) == 1 and sup[0].text in ("(", r"\pi") and not sup[0].has_scripts
 
 
 def _number(atom: Atom) -> sp.Expr:
@@ -156,9 +155,7 @@ def _norm_of_number(number: sp.Expr) -> sp.Expr:
 def _norm(context: Context, atom: Atom) -> sp.Expr:
     value, kind = context.value(atom.parts[0], atom), spelled(atom.sub or ()) or "2"
     if not value.is_Matrix:
-        if kind not in ("1", "2", r"\infty") or (
-            context.notes.free.keys() and value.has(*context.notes.free.values())
-        ):
+        if kind != "2":
             raise atom.refusal(r"this is a norm of a number: declare a vector \in \mathbb{R}^d, or write |x|")
         return _norm_of_number(value)
     is_frobenius = kind in ("F", r"\mathrm{F}") and not context.knows(Name("F"))

@@ -1,7 +1,7 @@
 """The relations of a hypothesis, or of a condition inside a formula."""
 
-import itertools
 from collections.abc import Callable
+from itertools import pairwise
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
@@ -10,7 +10,7 @@ from verify.latex.meaning.algebra import shape_of, total
 from verify.latex.meaning.context import Context
 from verify.latex.meaning.sets import domain_of
 from verify.latex.notation.atoms import Atom, Atoms, has_sign, listed, spelled, split
-from verify.latex.notation.layout import phrase
+from verify.latex.notation.remarks import phrase
 from verify.latex.vocabulary import COMPARING
 
 _BETWEEN_NUMBERS: dict[str, Callable[[sp.Expr, sp.Expr], Boolean]] = {
@@ -25,7 +25,7 @@ _BETWEEN_NUMBERS: dict[str, Callable[[sp.Expr, sp.Expr], Boolean]] = {
 
 def conjuncts(context: Context, atoms: Atoms, at: Atom) -> list[Boolean]:
     r"""Of relations with commas or "and" between them. `x, y \ge 1` says it of each."""
-    items = listed([Atom(",", atom.at) if phrase(atom) == "and" else atom for atom in atoms])
+    items = listed(with_commas(atoms))
     found: list[Boolean] = []
     waiting: list[Atoms] = []
     for item in items:
@@ -41,10 +41,15 @@ def conjuncts(context: Context, atoms: Atoms, at: Atom) -> list[Boolean]:
     return found
 
 
-def require_plain_commas(context: Context, atoms: Atoms) -> None:
+def with_commas(atoms: Atoms) -> list[Atom]:
+    """In the place of each "and"."""
+    return [Atom(",", atom.at) if phrase(atom) == "and" else atom for atom in atoms]
+
+
+def require_plain_commas(atoms: Atoms) -> None:
     r"""`0 \le a, b \le 1` may bound both letters on both sides."""
     items = listed(atoms)
-    for before, after in itertools.pairwise(items):
+    for before, after in pairwise(items):
         sides, signs = split(before, COMPARING)
         is_bare = len(signs) == 1 and len(sides[1]) == 1 and sides[1][0].kind == "letter"
         if is_bare and has_sign(after, COMPARING - {"=", r"\in"}) and signs[0].text not in ("=", r"\in"):

@@ -105,15 +105,22 @@ def _with_let(scope: Scope, clause: Atoms, comment: Comment) -> Scope:
         # A bound on what has just been declared adds to it: no claim could have used what it would hide.
         is_bound = sign.text not in (r"\in", ":=")
         if earlier and is_bound and (earlier.run == comment.run or sign.text == r"\succ"):
-            hypothesis = Hypothesis([*head, sign, *body], scope)
+            hypothesis = Hypothesis([*head, sign, *body], _for_any_index(scope, earlier))
         else:
             scope = replace(scope, names={**scope.names, declaration.name: declaration})
             if declaration.is_definition:
                 continue
             declaration.scope = scope
-            hypothesis = Hypothesis([*head, sign, *body], scope, declaration)
+            hypothesis = Hypothesis([*head, sign, *body], _for_any_index(scope, declaration), declaration)
         scope = replace(scope, hypotheses=(*scope.hypotheses, hypothesis))
     return scope
+
+
+def _for_any_index(scope: Scope, declaration: Declaration) -> Scope:
+    """The s of `V(s) > 0` is no s that has been declared."""
+    if not (hidden := scope.names.keys() & set(map(name_of, declaration.arguments))):
+        return scope
+    return replace(scope, names={name: each for name, each in scope.names.items() if name not in hidden})
 
 
 def _declaration(head: Atoms, sign: Atom, body: Atoms, comment: Comment, scope: Scope) -> Declaration:

@@ -50,10 +50,10 @@ class Domain:
 _NAMED = {
     r"\mathbb{R}": Domain(),
     r"\mathbb{Z}": Domain(is_whole=True),
-    **{
-        rf"\mathbb{{R}}_{{{bound}}}": Domain(sp.S.Zero, is_open_below=bound == ">0")
-        for bound in (">0", r"\ge 0")
-    },
+    r"\mathbb{R}_{>0}": Domain(sp.S.Zero, is_open_below=True),
+    r"\mathbb{R}_{\ge 0}": Domain(sp.S.Zero),
+    r"\mathbb{Z}_{>0}": Domain(sp.S.One, is_whole=True),
+    r"\mathbb{Z}_{\ge 0}": Domain(sp.S.Zero, is_whole=True),
 }
 
 

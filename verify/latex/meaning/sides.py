@@ -8,6 +8,7 @@ import sympy as sp
 
 from verify.latex.meaning import algebra, functions, totals
 from verify.latex.meaning.context import Context
+from verify.latex.meaning.names import lone_letter
 from verify.latex.meaning.operands import factorial, operand
 from verify.latex.notation.atoms import Atom, Atoms, only, spelled
 from verify.latex.notation.grammar import Tree, parse
@@ -89,6 +90,10 @@ def _require_one_reading(left: Tree, sign: str, right: Tree, is_divisor: bool) -
         raise second.refusal(
             f"{_text(left)} {sign}{_text(right)} has two readings: put the function's argument in brackets"
         )
+    if not sign and left.data == right.data == "operand" and _looks_applied(first, second):
+        raise second.refusal(
+            rf"{_text(left, right)} may be a function's value or a product: declare it, or add \cdot"
+        )
     if not sign and left.data == "operand" and first.kind == "number" and not first.sups:
         is_mixed = second.text == r"\frac" and all(
             (a := only(part)) and a.kind == "number" for part in second.parts
@@ -97,6 +102,12 @@ def _require_one_reading(left: Tree, sign: str, right: Tree, is_divisor: bool) -
             raise second.refusal(
                 rf"{first.text} {_text(right)} may be one number or a product: add + or \cdot"
             )
+
+
+def _looks_applied(letter: Atom, bracket: Atom) -> bool:
+    """Nobody writes the product of N and t as N(t)."""
+    is_round = bracket.kind == "bracket" and bracket.text == "(" and not (bracket.space or bracket.sups)
+    return letter.kind == "letter" and is_round and bool(lone_letter(bracket.parts[0]))
 
 
 def _is_bare(factor: Tree) -> bool:

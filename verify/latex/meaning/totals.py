@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from math import prod
 
 import sympy as sp
 
 from verify.claims.indexed import MaxOver, MinOver
 from verify.latex.meaning import algebra
-from verify.latex.meaning.binders import branch, over
+from verify.latex.meaning.binders import branch, over, parts_of
 from verify.latex.meaning.context import Context, Limit
 from verify.latex.meaning.names import name_of
 from verify.latex.meaning.ranges import Clause, bind, clauses_in
 from verify.latex.meaning.relations import conjuncts
 from verify.latex.notation.atoms import Atom, spelled, split, within
 
+MAX_TERMS = 10_000
+_ENDLESS = 100  # What a series or an integral counts as, in terms.
 Term = Callable[[Context], sp.Expr]
 _KINDS = {r"\sum": sp.Sum, r"\prod": sp.Product, r"\max": MaxOver, r"\min": MinOver}
 _NEUTRAL = {r"\sum": sp.S.Zero, r"\prod": sp.S.One}
@@ -25,10 +28,32 @@ def total(context: Context, sign: Atom, term: Term) -> sp.Expr:
     if conditions:
         value = branch(sp.And(*conditions), value, _NEUTRAL[sign.text])
     for limit in reversed(inner.limits[len(context.limits) :]):
-        value = over(_KINDS[sign.text], value, limit)
+        value = _sum(value, limit) if sign.text == r"\sum" else over(_KINDS[sign.text], value, limit)
     for letter in letters:
         context.close(letter)
+    return _affordable(value, sign)
+
+
+def _affordable(value: sp.Expr, sign: Atom) -> sp.Expr:
+    """sympy works out a total that has no symbols whenever it wants its sign."""
+    if not value.free_symbols and max(prod(map(_cost, limits)) for _, limits in parts_of(value)) > MAX_TERMS:
+        raise sign.refusal(
+            f"this has no symbols, and passes the limit of {MAX_TERMS:,} terms: end its range at a symbol"
+        )
     return value
+
+
+def _cost(limit: Limit) -> int:
+    length = limit.last - limit.first + 1
+    return max(int(length), 1) if limit.symbol.is_integer and length.is_Integer else _ENDLESS
+
+
+def _sum(term: sp.Expr, limit: Limit) -> sp.Expr:
+    r"""In `\sum_t a_t \sum_s b_s` the second sum is in the term of the first, but is meant as a factor."""
+    sums = [factor for factor in sp.Mul.make_args(term) if factor.has(sp.Sum)]
+    outside = [factor for factor in sums if limit.symbol not in factor.free_symbols]
+    inside = [factor for factor in sp.Mul.make_args(term) if factor not in outside]
+    return sp.Mul(*outside, over(sp.Sum, sp.Mul(*inside), limit))
 
 
 def _under(context: Context, sign: Atom) -> tuple[Context, list[Atom]]:
@@ -71,7 +96,7 @@ def integral(context: Context, sign: Atom, variable: Atom, term: Term) -> sp.Exp
     inner = replace(
         context, bound={**context.bound, name_of(variable): symbol}, limits=(*context.limits, limit)
     )
-    return over(sp.Integral, _number(term(inner), sign), limit)
+    return _affordable(over(sp.Integral, _number(term(inner), sign), limit), sign)
 
 
 def _number(value: sp.Expr, sign: Atom) -> sp.Expr:

@@ -1,33 +1,21 @@
-"""A display's rows and columns, sorted into chains, conditions and remarks.
+"""A display's rows and columns, sorted into its chains and its conditions."""
 
-What is dropped as a remark is never checked, so text that might be part of the claim is refused.
-"""
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 
-import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-
-from verify.latex.notation.atoms import Atom, Atoms, Space, has_sign, is_sign, only, spelled, split
+from verify.latex.notation import remarks
+from verify.latex.notation.atoms import Atom, Atoms, Space, has_sign, is_sign, spelled, split
 from verify.latex.notation.brackets import nested
-from verify.latex.vocabulary import COMPARING, FUNCTIONS, OPERATORS, PUNCTUATION, TOTALS
+from verify.latex.vocabulary import COMPARING, FUNCTIONS, INFIXES, PUNCTUATION, TOTALS
 
 _ROW, _COLUMN, _GAP = "\\\\", "&", r"\quad"
-_CONDITION = re.compile(r"for( (all|any|each|every))?|if|when(ever)?|where|provided( that)?|as long as|with")
-_CONJUNCTION = re.compile(r"(and )?(and|so|so that|hence|thus|therefore|whence|while|whereas|that is|i\.e)")
-_REASON = re.compile(r"(by|since|because|as|using|from|due|according|see|cf|recall|note|(where )?we)\b")
-_QUALIFIER = re.compile(
-    r"\b(for|if|iff|when|whenever|where|unless|otherwise|else|or|provided|assuming|given|under|with|w\.\w|a\.s|"
-    r"almost|on|such|s\.t|subject|long|soon|once|only|except|up to|eventually|times|plus|minus|terms?|"
-    r"const(ant)?)\b"
-)
-_LIMITS = (r"\to", r"\rightarrow", r"\downarrow", r"\uparrow")
-_INFIXES = COMPARING | OPERATORS
 
 
-@dataclass
+@dataclass(frozen=True)
 class Layout:
-    chains: list[list[Atom]] = field(default_factory=list)
-    conditions: list[list[Atom]] = field(default_factory=list)  # Such as `x \le 1`, from "for x <= 1".
+    chains: list[list[Atom]]
+    conditions: list[list[Atom]]  # Such as `x \le 1`, from "for x <= 1".
 
 
 @dataclass
@@ -46,49 +34,14 @@ class _Piece:
 
 
 def layout_of(atoms: Atoms, environment: str, is_name: Callable[[Atom], bool]) -> Layout:
-    atoms = atoms[1:] if environment == "alignat" else atoms  # Its number of columns.
-    cells = nested(list(_without_remark_columns(atoms, environment == "eqnarray")))
-    layout, pieces = Layout(), []
-    waiting = list(_pieces(cells))
-    while waiting:
-        piece = waiting.pop(0)
-        start = next((i for i in range(len(piece.atoms)) if _is_text(piece, i, is_name)), None)
-        if start is not None:
-            piece, text = replace(piece, atoms=piece.atoms[:start]), _opened(piece.atoms[start:])
-            if _CONDITION.fullmatch(phrase(text[0])):
-                layout.conditions = _conditions(text, waiting)
-                waiting = []
-            elif _CONJUNCTION.fullmatch(phrase(text[0])):
-                piece.is_closed = True
-                waiting.insert(0, _Piece(text[1:]))
-            else:
-                waiting[:0] = _after_remark(
-                    text, is_apart=not piece.atoms or piece.atoms[-1].text in PUNCTUATION
-                )
-        while piece.atoms and is_sign(piece.atoms[-1], PUNCTUATION):
-            piece.is_closed = bool(piece.atoms.pop())
-        if piece.atoms:
-            pieces.append(piece)
-        elif pieces:
-            pieces[-1].is_closed |= piece.is_closed
-    layout.chains = _chains(pieces, is_one_formula=environment == "multline")
-    if layout.conditions and len(layout.chains) > 1:
-        raise layout.conditions[0][0].refusal(
+    cells = nested(list(_without_remark_columns(atoms, environment.endswith("eqnarray"))))
+    pieces, conditions = _without_words(deque(_pieces(cells)), is_name)
+    chains = _chains(_without_punctuation(pieces), is_one_formula=environment == "multline")
+    if conditions and len(chains) > 1:
+        raise conditions[0][0].refusal(
             "this condition may be meant for one formula or for all: give each formula a display of its own"
         )
-    return layout
-
-
-def phrase(atom: Atom) -> str:
-    r"""The words that it is, in lower case and without punctuation at their ends. `\forall` is "for all"."""
-    if is_sign(atom, [r"\forall", r"\because"]):
-        return "for all" if atom.text == r"\forall" else "because"
-    is_word = atom.kind == "letter" and len(atom.text) > 1 and atom.text.isalpha() and not atom.has_scripts
-    return " ".join(atom.text.lower().split()).strip(" ,.;:()[]") if is_word or atom.kind == "words" else ""
-
-
-def is_condition_word(atom: Atom) -> bool:
-    return bool(_CONDITION.fullmatch(phrase(atom)))
+    return Layout(chains, conditions)
 
 
 def _without_remark_columns(atoms: Atoms, has_three_columns: bool) -> Iterator[Atom]:
@@ -96,34 +49,37 @@ def _without_remark_columns(atoms: Atoms, has_three_columns: bool) -> Iterator[A
     rows, ends = split(atoms, [_ROW])
     for row, end in zip(rows, [*ends, None], strict=True):
         cells, signs = split(row, [_COLUMN])
+        latest = cells[0][-1:]
         yield from cells[0]
         for number, (sign, cell) in enumerate(zip(signs, cells[1:], strict=True), 1):
-            if not has_three_columns and number > 1 and _is_remark_column(cells[:number], cell):
+            is_doubled = number > 1 and not cells[number - 1] and not has_three_columns
+            if is_doubled and _is_remark_column(latest, cell):
                 break
-            if number == 1 or (number % 2 == 0 and not has_three_columns):
-                yield sign if number == 1 else replace(sign, text=_GAP)
+            if number == 1:
+                yield sign
+            elif number % 2 == 0 and not has_three_columns:
+                yield Atom(_GAP, sign.at)
             yield from cell
+            latest = cell[-1:] or latest
         yield from [end] if end else []
 
 
-def _is_remark_column(earlier: list[list[Atom]], cell: list[Atom]) -> bool:
-    before = [atom for each in earlier for atom in each]
+def _is_remark_column(latest: Atoms, cell: Atoms) -> bool:
+    """What follows `&&` is one, unless the formula has not begun or plainly goes on there."""
     content = [atom for atom in cell if atom.text != _GAP]
-    if earlier[-1] or not before or is_sign(before[-1], COMPARING):
-        return False
-    return not (content and is_sign(content[0], _INFIXES))
+    return bool(latest) and not has_sign(latest, COMPARING) and not has_sign(content[:1], INFIXES)
 
 
 def _pieces(atoms: Atoms) -> Iterator[_Piece]:
     for row in split(atoms, [_ROW])[0]:
-        piece, has_column = _Piece(starts_row=True), has_sign(row, [_COLUMN])
+        piece = _Piece(starts_row=True)
         for atom in row:
             follows_comma = atom.space is Space.WIDE and has_sign(piece.atoms[-1:], [",", ";"])
             if piece.atoms and (follows_comma or is_sign(atom, [_GAP])):
                 yield piece
                 piece = _Piece()
             if is_sign(atom, [_COLUMN]):
-                piece.is_left, has_column = has_column and bool(piece.atoms), False
+                piece.is_left = bool(piece.atoms)
             elif is_sign(atom, [_GAP]):
                 piece.is_indented = True
             else:
@@ -131,115 +87,105 @@ def _pieces(atoms: Atoms) -> Iterator[_Piece]:
         yield piece
 
 
-def _is_text(piece: _Piece, position: int, is_name: Callable[[Atom], bool]) -> bool:
-    atom = piece.atoms[position]
-    if atom.kind == "bracket" and atom.text in ("(", "["):
-        opening = next(iter(atom.parts[0]), atom)
-        is_apart = atom.space is Space.WIDE or (position == 0 and not piece.is_left)
-        is_prose = opening.kind != "letter" or (bool(only(atom.parts[0])) and not is_name(opening))
-        return bool(_REASON.match(phrase(opening)) or (phrase(opening) and is_apart and is_prose))
-    if atom.kind != "letter":
-        return atom.kind == "words" or bool(phrase(atom))
-    if is_name(atom) or not (word := phrase(atom)):
-        return False
-    is_alone = bool(only(piece.atoms)) and not piece.starts_row
-    return is_alone or any(kind.fullmatch(word) for kind in (_CONDITION, _CONJUNCTION, _REASON))
+def _without_words(
+    waiting: deque[_Piece], is_name: Callable[[Atom], bool]
+) -> tuple[list[_Piece], list[list[Atom]]]:
+    """The pieces of formulas, and the conditions that end the display."""
+    pieces = []
+    while waiting:
+        pieces.append(piece := waiting.popleft())
+        if (start := _start_of_text(piece, is_name)) is None:
+            continue
+        piece.atoms, text = piece.atoms[:start], remarks.opened(piece.atoms[start:])
+        if remarks.is_condition(text[0]):
+            return pieces, _conditions(text, waiting)
+        is_punctuation = not text[0].text.strip(" ,.;")
+        if is_punctuation or remarks.is_conjunction(text[0]):
+            piece.is_closed = True
+            waiting.appendleft(_Piece(text[1:]))
+            continue
+        is_apart = not piece.atoms or has_sign(piece.atoms[-1:], PUNCTUATION)
+        rest = remarks.after_remark(text, is_apart, is_left=piece.is_left and not piece.atoms)
+        waiting.appendleft(_Piece(rest))
+    return pieces, []
 
 
-def _opened(text: list[Atom]) -> list[Atom]:
-    """With a bracket around the text made part of its words."""
-    first = text[0]
-    if first.kind != "bracket":
-        return text
-    opening, *inside = first.parts[0]
-    closing = replace(first, text=")", kind="words", parts=())
-    return [replace(opening, text=f"({phrase(opening)}", kind="words"), *inside, closing, *text[1:]]
+def _start_of_text(piece: _Piece, is_name: Callable[[Atom], bool]) -> int | None:
+    words = [atom for atom in piece.atoms if not is_sign(atom, PUNCTUATION)]
+    is_alone = len(words) == 1 and not piece.starts_row
+    for position, atom in enumerate(piece.atoms):
+        if remarks.begins_text(atom, position == 0 and not piece.is_left, is_alone, is_name):
+            return position
+    return None
 
 
-def _conditions(text: list[Atom], later: list[_Piece]) -> list[list[Atom]]:
+def _conditions(text: list[Atom], later: Iterable[_Piece]) -> list[list[Atom]]:
     """All that follows a word such as "for"."""
+    word = remarks.phrase(text[0])
     conditions: list[list[Atom]] = [[]]
     for piece in [_Piece(text[1:]), *later]:
         if piece.starts_row and piece.atoms:
-            raise text[0].refusal(
-                f'"{phrase(text[0])}" may be meant for one row or for all: use `% hcb assume`'
-            )
+            raise text[0].refusal(f'"{word}" may be meant for one row or for all: use `% hcb assume`')
         for atom in piece.atoms:
-            if is_condition_word(atom) or phrase(atom) == "and":
+            if remarks.is_condition(atom) or remarks.phrase(atom) == "and":
                 conditions.append([])
-            elif atom.kind != "words" or phrase(atom):
+            elif atom.kind != "words" or remarks.phrase(atom):
                 conditions[-1].append(atom)
-    for condition in conditions:
-        while condition and is_sign(condition[-1], PUNCTUATION):
-            condition.pop()
-    if not any(conditions):
-        raise text[0].refusal(f'no condition follows "{phrase(text[0])}": add it, or remove the word')
-    return [condition for condition in conditions if condition]
+    if not (stated := _without_punctuation(map(_Piece, conditions))):
+        raise text[0].refusal(f'no condition follows "{word}": add it, or remove the word')
+    return [piece.atoms for piece in stated]
 
 
-def _after_remark(text: list[Atom], is_apart: bool) -> list[_Piece]:
-    """Drop a remark. The formula goes on after it only if a bracket shows where it ends."""
-    first, words = text[0], phrase(text[0])
-    is_reason = bool(_REASON.match(words)) and not words.startswith(("as long", "as soon"))
-    is_bracketed = first.text.lstrip()[:1] in ("(", "[")
-    if not words and not is_bracketed:  # Punctuation, set as text.
-        return [_Piece(is_closed=True), _Piece(text[1:])]
-    is_qualifier = _QUALIFIER.match(words) if is_bracketed else _QUALIFIER.search(words)
-    if (is_qualifier and not is_reason) or has_sign(text, _LIMITS):
-        raise first.refusal(f'"{words}" may change the claim: state it by `% hcb assume`, or move it out')
-    if is_bracketed:
-        closings = (
-            i for i, atom in enumerate(text) if atom.kind == "words" and re.search(r"[)\]]\W*$", atom.text)
-        )
-        rest = text[next(closings, len(text)) + 1 :]
-        return [_Piece(rest)] if rest and is_sign(rest[0], _INFIXES) else []
-    goes_on = text[1:] and is_sign(text[1], _INFIXES - {"-"} if is_reason else _INFIXES)
-    is_unclear = has_sign(text, COMPARING) or not (is_apart or first.text.startswith(" "))
-    if goes_on or (is_unclear and not is_reason):
-        raise first.refusal(f'"{words}" may be a remark or part of the formula: put a remark after &&')
-    return []
+def _without_punctuation(pieces: Iterable[_Piece]) -> list[_Piece]:
+    kept: list[_Piece] = []
+    for piece in pieces:
+        while has_sign(piece.atoms[-1:], PUNCTUATION):
+            piece.atoms.pop()
+            piece.is_closed = True
+        if piece.atoms:
+            kept.append(piece)
+        elif kept:
+            kept[-1].is_closed |= piece.is_closed
+    return kept
 
 
 def _chains(pieces: list[_Piece], is_one_formula: bool) -> list[list[Atom]]:
     chains: list[list[Atom]] = []
     for position, piece in enumerate(pieces):
-        before, after = pieces[position - 1], pieces[position + 1 : position + 2]
-        if chains and _continues(chains[-1], before, piece, after, is_one_formula):
-            is_sign_repeated = (
-                is_sign(piece.atoms[0], _INFIXES - {"-"}) and piece.atoms[0].text == chains[-1][-1].text
-            )
-            chains[-1] += piece.atoms[is_sign_repeated:]
+        leads_on = any(has_sign(after.atoms[:1], COMPARING) for after in pieces[position + 1 : position + 2])
+        if chains and _continues(chains[-1], pieces[position - 1], piece, leads_on, is_one_formula):
+            chains[-1] += piece.atoms[_repeats_sign(chains[-1][-1], piece.atoms[0]) :]
         else:
             chains.append(list(piece.atoms))
     return chains
 
 
-def _continues(
-    chain: Atoms, before: _Piece, piece: _Piece, after: list[_Piece], is_one_formula: bool
-) -> bool:
-    first = piece.atoms[0]
-    is_waiting = is_sign(chain[-1], _INFIXES | FUNCTIONS | TOTALS)
-    if is_sign(first, ["-"]) and is_sign(chain[-1], ["-"]):
+def _repeats_sign(last: Atom, first: Atom) -> bool:
+    """Some print the sign at a break on both rows."""
+    if last.text == first.text == "-":
         raise first.refusal(
             "a minus ends one row and begins the next, which may be one sign or two: keep one"
         )
-    if is_sign(first, _INFIXES - {"-"}) or is_waiting:
+    return is_sign(first, INFIXES) and first.text == last.text
+
+
+def _continues(chain: Atoms, before: _Piece, piece: _Piece, leads_on: bool, is_one_formula: bool) -> bool:
+    """Whether the piece goes on with the chain, or begins another. `leads_on`: a relation comes next."""
+    first, is_begun = piece.atoms[0], has_sign(chain, COMPARING)
+    is_minus = is_sign(first, ["-"])
+    if (is_sign(first, INFIXES) and not is_minus) or is_sign(chain[-1], INFIXES | FUNCTIONS | TOTALS):
         return True
-    if before.is_closed or (piece.is_left and has_sign(chain, COMPARING) and piece.compares):
+    if before.is_closed or (is_begun and piece.is_left and piece.compares):
         return False
-    if not has_sign(chain, COMPARING) and (piece.starts_row or is_sign(first, ["-"])):
+    if not is_begun and (piece.starts_row or is_minus):
         return True
-    leads_on = bool(after) and is_sign(after[0].atoms[0], COMPARING)
-    if is_sign(first, ["-"]):
-        is_set_as_continuing = piece.starts_row and (piece.is_indented or is_one_formula or before.is_left)
-        if not piece.compares or is_set_as_continuing:
-            return True
-    elif (piece.compares and not is_one_formula and not (piece.starts_row and piece.is_indented)) or (
-        not piece.compares and leads_on and not piece.starts_row
-    ):
+    hangs = piece.starts_row and (piece.is_indented or is_one_formula)
+    if is_minus and (hangs or not piece.compares or (piece.starts_row and before.is_left)):
+        return True
+    if not piece.compares and (hangs or (piece.starts_row and not leads_on)):
+        return True
+    if not is_minus and not hangs and (piece.compares or (leads_on and not piece.starts_row)):
         return False
-    elif not piece.compares and piece.starts_row and (piece.is_indented or is_one_formula or not leads_on):
-        return True
     raise first.refusal(
         f"{spelled(piece.atoms)[:60]} may continue the formula before it, or not: join them by a sign "
         r"such as \cdot, part them by a comma, or put a remark after &&"

@@ -206,7 +206,7 @@ class _Setter:
 
 
 def _closed(atoms: list[Atom]) -> list[Atom]:
-    return nested(spliced(joined_numbers(atoms)))
+    return nested([atom for atom in spliced(joined_numbers(atoms)) if atom.text != r"\quad"])
 
 
 def _prose(tokens: Sequence[Token]) -> str:

@@ -15,6 +15,7 @@ from verify.latex.vocabulary import DISPLAYS, REFERENCES
 MAX_COMMENTS = 2000  # In force at one place.
 _KEYWORDS = ("let", "assume", "grow", "check")
 _HEADINGS = (r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\appendix")
+_INEQUALITIES = (r"\le", r"\leq", r"\ge", r"\geq")
 # These may stand between a statement and its proof.
 _ASIDES = re.compile(
     r"(remark|rem|rmk|note|.*figure|table|tabular|algorithm.*|tikzpicture|minipage|center|quote|itemize|"
@@ -95,6 +96,10 @@ class Document:
             self._labelled[self._ahead().partition("}")[0].lstrip("{")] = self._open[-1].own
         elif token.text in _HEADINGS:
             self._open[-1].statement = []
+        elif token.text in (r"\(", r"\)"):
+            self._is_inline = token.text == r"\("
+        elif token.text in _INEQUALITIES and not self._is_inline:
+            self._give_up_check(rf"the formula at {token.place} is in no display that is read, so use \[ \]")
 
     def _ahead(self) -> str:
         return text_of(islice(reversed(self._expander.stream.waiting), _LOOKAHEAD)).lstrip()
@@ -108,6 +113,9 @@ class Document:
 
     def _begin(self, token: Token, name: str) -> None:
         if name in DISPLAYS:
+            for _ in range(DISPLAYS[name]):
+                self._expander.stream.optional()
+                self._expander.stream.argument()
             self._display(token, name.rstrip("*"), rf"\end{{{name}}}")
             return
         outer = self._open[-1]

@@ -13,7 +13,8 @@ from verify.claims.places import Malformed
 _TERMINALS = r"""
 start: (VERBATIM | COMMAND | MARK | COMMENT | PARAGRAPH | SPACE | CHARACTER)*
 
-VERBATIM.3: /\\begin\s*\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment)\}[\s\S]*?(\\end\{(?P=name)\}|\Z)/
+VERBATIM.3: /\\begin\s*\{(?P<name>[vV]erbatim\*?|lstlisting|minted|comment|filecontents\*?)\}/ \
+            /[\s\S]*?(\\end\{(?P=name)\}|\Z)/
           | /\\(verb\*?|lstinline)(?P<fence>[^a-zA-Z\s*{\[])[^\n]*?((?P=fence)|\n|\Z)/
           | /\\(url|href)\{[^{}\n]*\}/
 COMMAND.2: /\\([a-zA-Z@]+[ \t]*(\n(?![ \t]*\n)[ \t]*)?|[\s\S])/

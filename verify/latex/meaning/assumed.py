@@ -1,0 +1,117 @@
+"""One hypothesis: its relations, and what they are about."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import sympy as sp
+from sympy.logic.boolalg import Boolean
+
+from verify.latex.meaning.binders import everywhere
+from verify.latex.meaning.context import Context, Symbols
+from verify.latex.meaning.definedness import lost
+from verify.latex.meaning.functions import ORDERS
+from verify.latex.meaning.letters import domain
+from verify.latex.meaning.names import Name, name_of
+from verify.latex.meaning.ranges import Clause, bind, clauses_in
+from verify.latex.meaning.relations import conjuncts, require_plain_commas, with_commas
+from verify.latex.meaning.scope import Declaration, Hypothesis
+from verify.latex.meaning.sequences import Use, uses_in
+from verify.latex.notation.atoms import Atom, Atoms, spelled
+from verify.latex.notation.remarks import says_for
+
+Positions = Mapping[Declaration, tuple[int, ...]]
+
+
+@dataclass(frozen=True)
+class Outline:
+    """What one reading of a hypothesis by itself shows."""
+
+    about: frozenset[Declaration]
+    free: tuple[Name, ...]  # It holds for any value of these indices.
+    positions: Positions | None  # Where they stand in each sequence. None if it ties one term to another.
+    fixed: frozenset[Declaration]  # The declared symbols that it uses as indices.
+    met_by: Declaration | None  # Some value of this symbol meets it, whatever the others are.
+
+
+_outlines: WeakKeyDictionary[Hypothesis, Outline] = WeakKeyDictionary()
+
+
+def relations_of(context: Context, hypothesis: Hypothesis) -> list[Boolean]:
+    """Without those that the declarations already make true."""
+    atoms, at = [atom for atom in hypothesis.atoms if atom.text != r"\quad"], hypothesis.atoms[0]
+    cut = next((position for position, atom in enumerate(atoms) if says_for(atom)), len(atoms))
+    stated = atoms[: cut - 1] if 0 < cut < len(atoms) and atoms[cut - 1].text == "," else atoms[:cut]
+    if cut < len(atoms):
+        context = _for_each(context, atoms[cut], atoms[cut + 1 :])
+    require_plain_commas(stated)
+    relations = conjuncts(context, stated, at)
+    if sp.Tuple(*relations).has(*ORDERS):
+        raise at.refusal(r"an order cannot be assumed: give its constant a name, as in f \le C T")
+    relations += lost(context, sp.Tuple(*relations), at)
+    return [everywhere(relation, context.limits) for relation in in_doubt(relations, at)]
+
+
+def in_doubt(relations: Sequence[Boolean], at: Atom) -> list[Boolean]:
+    if any(relation is sp.false for relation in relations):
+        raise at.refusal("this is false for all values of its symbols as they are declared: mend one of them")
+    return [relation for relation in relations if relation is not sp.true]
+
+
+def _for_each(context: Context, word: Atom, atoms: Atoms) -> Context:
+    for clause in clauses_in(with_commas(atoms) or [word]):
+        bound = bind(context, clause) if clause.atoms else (context, clause.letters)
+        if bound is None:
+            raise word.refusal(rf"{spelled(atoms)[:60]} is not a range: write t = 1, \dots, n or t \in [n]")
+        for letter in bound[1]:
+            _require_able_to_run(context, letter, clause)
+        context = bound[0]
+    return context
+
+
+def _require_able_to_run(context: Context, letter: Atom, clause: Clause) -> None:
+    r"""In `\text{ for } x \ge 0`, a real x is not meant to run over the integers."""
+    declaration = context.scope.names.get(name_of(letter))
+    if declaration is None:
+        return
+    if not clause.atoms or declaration.is_definition or not domain(context, declaration).is_whole:
+        raise letter.refusal(f"{name_of(letter)} is declared as one number: run an index of another letter")
+
+
+def outline_of(context: Context, hypothesis: Hypothesis) -> Outline:
+    if hypothesis not in _outlines:
+        alone = Context(context.evaluate, hypothesis.scope, Symbols())
+        relations = relations_of(alone, hypothesis)
+        declared, free, uses = dict(alone.symbols.declared), alone.notes.free, uses_in(alone, relations)
+        indices = {index for use in uses for index in use.indices}
+        _outlines[hypothesis] = Outline(
+            about=frozenset(declared if relations else ()),
+            free=tuple(free),
+            positions=_positions(uses, list(free.values())),
+            fixed=frozenset(declaration for declaration, symbol in declared.items() if symbol in indices),
+            met_by=_met_by(alone, hypothesis, relations),
+        )
+    return _outlines[hypothesis]
+
+
+def _positions(uses: Sequence[Use], free: Sequence[sp.Symbol]) -> Positions | None:
+    varying = {use.sequence for use in uses if sp.Tuple(*use.indices, *use.limits).has(*free)}
+    positions: dict[Declaration, tuple[int, ...]] = {}
+    for sequence, indices, _ in uses:
+        if sequence not in varying:
+            continue
+        if not all(symbol in indices for symbol in free):
+            return None
+        own = tuple(map(indices.index, free))
+        others = [index for position, index in enumerate(indices) if position not in own]
+        if positions.setdefault(sequence, own) != own or sp.Tuple(*others).has(*free):
+            return None
+    return positions
+
+
+def _met_by(context: Context, hypothesis: Hypothesis, relations: list[Boolean]) -> Declaration | None:
+    """So `k` in [K] says nothing of K, and a positive definite `V` nothing of its size."""
+    if hypothesis.declares:
+        return hypothesis.declares if domain(context, hypothesis.declares).is_inhabited is sp.true else None
+    symbols = context.symbols.declared.items()
+    return next((each for each, symbol in symbols if relations == [sp.Q.positive_definite(symbol)]), None)

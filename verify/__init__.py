@@ -37,6 +37,8 @@ if TYPE_CHECKING:
     from verify.kinds.probability import with_probability as with_probability
     from verify.kinds.symbolic import symbolic as symbolic
     from verify.kinds.worst_case import worst_case_growth as worst_case_growth
+    from verify.proofs.deriving.minima import minimise as minimise
+    from verify.proofs.deriving.rates import order_of as order_of
     from verify.proofs.orders.statement import big_o as big_o
     from verify.proofs.orders.statement import big_o_tilde as big_o_tilde
     from verify.runs.comparison import compare as compare
@@ -45,6 +47,8 @@ if TYPE_CHECKING:
     from verify.statistics.minimax import least_regret as least_regret
 
 _EXPORTS = {
+    "proofs.deriving.minima": ["minimise"],
+    "proofs.deriving.rates": ["order_of"],
     "proofs.orders.statement": ["big_o", "big_o_tilde"],
     "audits.audit": ["Audit"],
     "audits.replay": ["replay"],

@@ -74,7 +74,7 @@ OPEN = [
     (Integral(x**-2, (x, -1, 1)),), (Integral(1 / x, (x, 0, 1)),), (Integral(x**-p, (x, 1, oo)),),
     (Integral(sin(x), (x, 0, oo)),), (Integral(x, (x, -oo, oo)),), (Integral(1 / x, (x, y, 1)),),
     (Integral(1 / cos(x) ** 2, (x, 0, pi)),), (Integral(exp(y * x), (x, 0, 1)),), (Integral(x, x),),
-    (Integral(1 / x, (x, y, 1)), x > 1),
+    (Integral(1 / x, (x, y, 1)), x > 1), (Integral(sp.cosh(log(x)), (x, -2, -1)),),
     (Limit(Abs(a) / a + a, a, 0, "-"),), (Limit(sp.cosh(log(x)) / x, x, -oo),),
     (Sum(g**t, (t, 0, oo)), g <= 1), (Sum(1 / n, (n, 1, oo)),), (Sum((-1) ** t, (t, 0, oo)),),
     (Sum(1 / ((t - 3) * (t - 2)), (t, 0, oo)),), (Sum(t**-2, (t, 0, oo)),), (Sum(q**t, (t, 0, oo)), q < 1),

@@ -14,9 +14,9 @@ from verify.proofs.analysis.identities import is_zero
 from verify.proofs.analysis.infinite_sums import infinite_sum
 from verify.proofs.analysis.integrals import integral
 from verify.proofs.analysis.limits import limit
-from verify.proofs.analysis.smoothness import Hypotheses, between, by_definition, is_defined, is_smooth
+from verify.proofs.analysis.smoothness import Hypotheses, between, by_definition, is_smooth
 from verify.proofs.orders import table
-from verify.proofs.orders.side_conditions import follows, le, lt
+from verify.proofs.orders.side_conditions import follows, is_defined, le, lt
 
 # What sympy raises when a substitution makes nonsense, such as the larger of 1 and 1 / 0.
 NONSENSE = (TypeError, ValueError, ArithmeticError, NotImplementedError, BasePolynomialError)

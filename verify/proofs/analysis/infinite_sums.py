@@ -10,8 +10,8 @@ from sympy.concrete.gosper import gosper_term
 
 from verify.proofs.analysis.identities import can_expand, is_zero
 from verify.proofs.analysis.limits import limit
-from verify.proofs.analysis.smoothness import Hypotheses, all_follow, by_definition, is_defined
-from verify.proofs.orders.side_conditions import follows, le, lt
+from verify.proofs.analysis.smoothness import Hypotheses, all_follow, by_definition
+from verify.proofs.orders.side_conditions import follows, is_defined, le, lt
 
 MAX_OPERATIONS = 40  # In a term. On a longer one Gosper's algorithm may seem to hang.
 MAX_SKIPPED = 100  # Terms of a known series that are subtracted one by one.

@@ -4,10 +4,11 @@ import sympy as sp
 from sympy import Expr, oo
 
 from verify.proofs.analysis.identities import is_zero
-from verify.proofs.analysis.smoothness import Hypotheses, is_defined
+from verify.proofs.analysis.smoothness import Hypotheses
 from verify.proofs.orders.constants import Constants, symbol_with
 from verify.proofs.orders.expansion import Expansion
 from verify.proofs.orders.obstacles import Unsettled
+from verify.proofs.orders.side_conditions import is_defined
 
 _EXPANDED = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.Abs, sp.Max, sp.Min, sp.sin, sp.cos, sp.atan, sp.erf)
 

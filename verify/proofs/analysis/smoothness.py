@@ -7,18 +7,13 @@ from sympy import Expr, Rel
 from sympy.logic.boolalg import Boolean
 
 from verify.proofs.orders import table
-from verify.proofs.orders.side_conditions import eq, follows, le, lt
+from verify.proofs.orders.side_conditions import follows, is_defined, le, lt
 
 Hypotheses = Sequence[Boolean]
 
 
 def all_follow(relations: Iterable[Boolean], given: Hypotheses) -> bool:
     return all(follows(relation, given) for relation in relations)
-
-
-def is_defined(e: Expr, given: Hypotheses) -> bool:
-    """Whether it is easily seen to be a real number wherever the hypotheses hold."""
-    return bool(e.is_Rational) or follows(eq(e, e), given)
 
 
 def by_definition(e: Expr) -> Expr:

@@ -18,6 +18,7 @@ from verify.proofs.orders.obstacles import NotReal, Unsettled
 from verify.proofs.orders.posynomial import Monomial, Posynomial, written
 from verify.proofs.orders.question import Question
 from verify.proofs.orders.series import STEADY
+from verify.proofs.orders.side_conditions import le
 from verify.proofs.orders.signs import NONNEGATIVE, POSITIVE
 
 MAX_CASES = 16
@@ -124,9 +125,11 @@ class _Case:
                 raise
             except Unsettled as obstacle:
                 obstacles.append(obstacle)
-        for rearranged in (self._multiplied_out, self._divided) if _can_multiply_out(f, g) else ():
+        for rearranged in (self._multiplied_out, self._divided) if can_multiply_out(f, g) else ():
             with contextlib.suppress(Unsettled):
                 return rearranged(f, g)
+        with contextlib.suppress(Unsettled):
+            return self._long_or_short(f, g)
         raise obstacles[0]
 
     def _scope(self) -> Magnitudes:
@@ -138,6 +141,20 @@ class _Case:
             raise Unsettled("there is nothing to multiply out")
         found = _by_magnitudes(left, right, self._scope())
         return found.after("Multiply out both sides, so that terms cancel.")
+
+    def _long_or_short(self, f: Expr, g: Expr) -> Argument:
+        """A sum from K to T has its usual order if T >= 2 K. Otherwise T has the order of K."""
+        ranges = sorted({limits[1:] for total in g.atoms(sp.Sum) for limits in total.limits}, key=str)
+        moving = [ends for ends in ranges if all(end.free_symbols & set(self.variables) for end in ends)]
+        if not moving or not sp.Tuple(*moving[0]).free_symbols <= g.free_symbols:
+            raise Unsettled("no sum on the right has two ends that grow")
+        low, high = moving[0]
+        steps, doubts = [], []
+        for case in (le(2 * low, high), le(high, 2 * low)):
+            found = _by_magnitudes(f, g, Magnitudes(self.variables, self.constants, [*self.regime, case]))
+            steps += found.after(f"Take the case `{case}`.").steps
+            doubts += found.doubts
+        return Argument(steps, doubts)
 
     def _divided(self, f: Expr, g: Expr) -> Argument:
         of_the_divisor = self._scope()
@@ -151,9 +168,9 @@ class _Case:
         return found.after(f"The right side is not negative, so divide by it, which leaves `{ratio}`.")
 
 
-def _can_multiply_out(f: Expr, g: Expr) -> bool:
+def can_multiply_out(*expressions: Expr) -> bool:
     """A series that diverges must not be split into parts that cancel."""
-    sides = sp.Tuple(f, g)
+    sides = sp.Tuple(*expressions)
     powers = [power.exp for power in sides.atoms(sp.Pow) if power.exp.is_Rational]
     is_endless = any(total.has(sp.oo, -sp.oo) for total in sides.atoms(sp.Sum, sp.Integral))
     return all(abs(power) <= MAX_POWER for power in powers) and not is_endless

@@ -116,7 +116,10 @@ def _across_a_bend(total: Total, scope: Scope) -> Expr:
             return _order(tail, scope)
         gaps = [tie - total.low] if total.high is oo else [tie - total.low, total.high - tie]
         if all(scope.signs(gap) <= NONNEGATIVE for gap in gaps):
-            return _order(replace(head, high=tie), scope) + _order(replace(tail, low=tie), scope)
+            # From a fixed start, twice the range has the same order, and its tail is never short.
+            stretch = 1 if variables_in(scope, total.low) else 2
+            tail = replace(tail, low=tie, high=stretch * total.high)
+            return _order(replace(head, high=tie), scope) + _order(tail, scope)
     raise Unsettled(f"no rule covers `{total.expression}`")
 
 

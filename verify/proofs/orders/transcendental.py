@@ -46,6 +46,9 @@ class Transcendental:
 
     def log(self, u: Expr) -> Bounds:
         scope = self.scope
+        if isinstance(u, sp.binomial) and self._chooses_a_minority(*u.args):
+            n, k = u.args
+            return scope.of(k * sp.log(1 + n / k))  # (n / k)^k <= binomial(n, k) <= (e n / k)^k.
         has_exponential = u.has(sp.exp) or any(not power.exp.is_Rational for power in u.atoms(sp.Pow))
         if has_exponential and not isinstance(split := sp.expand_log(sp.log(u)), sp.log):
             return scope.of(split)
@@ -64,6 +67,10 @@ class Transcendental:
         above = self._log_of_one_plus(Bounds(upper, 1, lower), sp.log(1 + u))
         below = self._log_of_one_plus(Bounds(lower**-1, 1, upper**-1), sp.log(1 + 1 / u))
         return Bounds(above.upper + below.upper)
+
+    def _chooses_a_minority(self, n: Expr, k: Expr) -> bool:
+        are_counts = bool(n.is_integer and k.is_integer) and self.scope.signs(k) == POSITIVE
+        return are_counts and self.scope.signs(n - 2 * k) <= NONNEGATIVE
 
     def _log_of_one_plus(self, r: Bounds, e: Expr) -> Bounds:
         """Of e = log(1 + r), where r >= 0."""
@@ -121,7 +128,7 @@ class Transcendental:
 
     def exp(self, u: Expr) -> Magnitude:
         """The order of exp(u)."""
-        u = sp.expand_log(u)
+        u = sp.Add(*map(self._unrounded, sp.Add.make_args(sp.expand_log(u))))
         found = self.scope.of(u)
         if self.dominance.at_most(found.upper, ONE):
             return ONE
@@ -145,6 +152,13 @@ class Transcendental:
                 with contextlib.suppress(Unsettled):
                     self._compare_exponentials(size, Magnitude.of(other), sp.factor_terms(u - v))
         return size
+
+    def _unrounded(self, term: Expr) -> Expr:
+        """In an exponent, a constant multiple of a floor or a ceiling may lose its rounding."""
+        multiple, rest = term.as_independent(*self.scope.variables, as_Add=False)
+        if not isinstance(rest, sp.floor | sp.ceiling):
+            return term
+        return sp.expand_mul(multiple * rest.args[0])
 
     def _as_power(self, u: Expr) -> Power | None:
         """exp(u) as x^p, if u = p log x for a constant p, and a variable or its logarithm x."""

@@ -2,15 +2,17 @@
 
 The last axis of a value runs over the points. The one before has a row for the plain value and, if the
 estimate is shaken, two more that are disturbed after every operation: their spread shows what rounding could
-do. Further left is an axis for each index in scope, the innermost first. NaN stands for "undefined".
+do. Further left is an axis for each index in scope, the innermost first. A matrix has two more axes at the
+end. NaN stands for "undefined".
 """
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from copy import copy
+from dataclasses import dataclass
 from functools import lru_cache, reduce
 from importlib import import_module
-from random import Random
+from itertools import count as counter
 from typing import NamedTuple
 
 import numpy as np
@@ -18,17 +20,20 @@ from numpy.typing import NDArray
 
 from hcb.maths.arrays import Floats
 from verify.proofs.kernel.functions import function, unfolded
-from verify.proofs.kernel.terms import RELATIONS, SYMBOLS, Term, is_whole, negation, subterms
+from verify.proofs.kernel.terms import PROPERTIES, RELATIONS, SYMBOLS, Term, is_whole, negation, subterms
+from verify.proofs.refuting import matrices
 
 Name = tuple[str, int]  # A variable's or a sequence's label, and how many indices it has.
 Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
-ROUNDING = 1e-15  # The relative error of one operation.
-MOST_LISTED = 1000  # A longer range is estimated from stretches of its terms.
+ROUNDING = 4e-15  # The relative error of one operation, with room to spare.
+_OF_A_ROOT = 10_000  # How many times as large the error is of a value that an equation was solved for.
+_MOST_LISTED = 1000  # A longer range is estimated from stretches of its terms, unless they are a sequence's.
 _STRETCHES, _NESTED_STRETCHES = 128, 16  # More of them are more precise, and slower.
 _MOST_VALUES = 2 * 10**7  # In one array.
 _INDEX_AXIS = -3
+_OVERHEAD = 2000  # One operation on an array takes as long as so many of its elements.
 
 
 class Block(NamedTuple):
@@ -43,8 +48,12 @@ class Block(NamedTuple):
     cells: int = 1  # In a unit of each index. A function of a real number has several.
 
     @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
     def span(self) -> slice:
-        return slice(self.start, self.start + math.prod(self.shape))
+        return slice(self.start, self.start + self.size)
 
     def rows(self, *indices: Floats) -> Rows:
         place = np.zeros((1, 1), np.intp)
@@ -60,23 +69,32 @@ class Gap(NamedTuple):
     size: Floats  # Of the two sides.
 
 
-class Estimate:
-    """Called on a number, it gives its values. Use it with NumPy's warnings turned off."""
+@dataclass
+class Layout:
+    """Where the points hold each symbol, and what has been computed on them."""
 
-    def __init__(
-        self, points: Floats, blocks: Mapping[Name, Block], fixed: Mapping[Term, float], shake: float = 0.0
-    ) -> None:
-        self.points, self.blocks, self.shake = points, blocks, shake
-        self.known = {x: np.full((1, 1), float(value)) for x, value in fixed.items()}
+    blocks: Mapping[Name, Block]
+    fixed: Mapping[Term, float]  # Variables that are the same at every point, and have no row.
+    solved: Collection[Name] = ()  # The symbols that equations determine.
+    work: int = 0  # In elements of arrays. It stands for time, and is the same on every machine.
+    is_coarse: bool = False  # Whether some range was too long to list.
+
+
+class Estimate:
+    """Called on a number or a matrix, it gives its values. Use it with NumPy's warnings turned off."""
+
+    def __init__(self, points: Floats, layout: Layout, shake: float = 0.0) -> None:
+        self.points, self.layout, self.shake = points, layout, shake
+        self.known = self.closed = {x: np.full((1, 1), float(value)) for x, value in layout.fixed.items()}
         self.indices: tuple[Floats, ...] = ()
-        self.outermost, self.random = self, Random(0)
-        self.is_coarse = False  # Whether some range was too long to list.
+        self.turns = counter()  # Of the disturbances.
 
     def __call__(self, u: Term) -> Floats:
-        scope = self if u.loose else self.outermost
-        if u not in scope.known:
-            scope.known[u] = _FORMS.get(u.head, Estimate._call)(scope, u)
-        return scope.known[u]
+        known = self.known if u.loose else self.closed
+        if u not in known:
+            known[u] = _FORMS.get(u.head, Estimate._call)(self, u)
+            self.layout.work += _OVERHEAD + known[u].size
+        return known[u]
 
     def gap(self, relation: Term) -> Gap:
         left, right = map(self, relation.parts)
@@ -92,6 +110,8 @@ class Estimate:
         """
         if formula.head in RELATIONS:
             return self._distance(formula, lenient)
+        if formula.head.removeprefix("not_") in PROPERTIES:
+            return self._shortfall(formula)
         if formula.head in ("all", "some"):
             inside, reached = self.under(formula)
             each = inside.violation(formula.parts[-1], lenient)
@@ -105,12 +125,14 @@ class Estimate:
             return reduce(np.add, parts, np.zeros((1, 1)))
         return reduce(np.minimum, parts, np.full((1, 1), 2.0))
 
-    def under(self, binder: Term) -> tuple["Estimate", Mask]:
-        """The scope inside a binder, and which values of its index are in range."""
+    def under(self, binder: Term, only: float | None = None) -> tuple["Estimate", Mask]:
+        """The scope inside a binder, or at one value of its index, and which of those values are in range."""
         first, last = self._ends(binder)
         low, high = np.fmin.reduce(first, axis=None), np.fmax.reduce(last, axis=None)
-        if not high - low < self._most_listed(binder):
-            self.outermost.is_coarse |= bool(high > low)
+        if only is not None:
+            index = np.full((1, 1, 1), only)
+        elif not high - low < self._most_listed(binder):
+            self.layout.is_coarse |= bool(high > low)
             index = first + self._edges(binder, last - first)
         else:
             index = np.arange(low, max(low, high) + 1).reshape(-1, 1, 1)
@@ -118,7 +140,7 @@ class Estimate:
 
     def rows(self, entry: Term) -> Rows:
         """Where the points hold this variable, or this term of a sequence."""
-        return self.blocks[name_of(entry)].rows(*(self(index)[..., :1, :] for index in entry.parts))
+        return self.layout.blocks[name_of(entry)].rows(*(self(index)[..., :1, :] for index in entry.parts))
 
     def _distance(self, relation: Term, lenient: bool) -> Floats:
         excess, noise, size = self.gap(relation)
@@ -127,11 +149,26 @@ class Estimate:
         elif relation.head == "<":
             holds = excess < -noise
         elif lenient or relation.head == "==":
-            holds = excess <= np.minimum(1e-9 * np.maximum(size, 1), noise if self.shake else np.inf)
+            holds = excess <= np.minimum(
+                1e-9 * np.maximum(size, 1), noise if self.shake else 1e-12 * size + 1e-14
+            )
         else:
             holds = excess <= -noise
         distance = 1e-9 + np.arcsinh(abs(excess)) / 1500 + abs(excess) / (2 * size + 1e-300)
         return np.where(holds, 0.0, np.fmin(distance, 2.0))
+
+    def _shortfall(self, formula: Term) -> Floats:
+        """The violation of a property of matrices."""
+        a, *others = (self(part)[..., :1, :, :, :] for part in formula.parts)
+        b = others[0] if others else matrices.transpose(a)
+        size = matrices.largest(a) + matrices.largest(b) + 1e-300
+        off = matrices.largest(a - b) / size
+        if formula.head.endswith("definite"):
+            needed = 1e-11 if formula.head == "definite" else 0.0
+            off = np.maximum(off, needed - matrices.least_eigenvalue(a) / size)
+        if formula.head.startswith("not_"):
+            return np.where(off > 1e-6, 0.0, 1.0)
+        return np.where(off <= 1e-12, 0.0, np.fmin(off, 2.0))
 
     def _truth(self, formula: Term) -> Floats:
         """1 or 0 in each row by itself, so that a condition that rounding could turn shows as noise."""
@@ -154,13 +191,28 @@ class Estimate:
     def _index(self, u: Term) -> Floats:
         return self.indices[u.loose.bit_length() - 1]
 
+    def _symbol(self, u: Term) -> Floats:
+        is_root = u.head == "real" and name_of(u) in self.layout.solved
+        return self._disturbed(self._entry(u), _OF_A_ROOT * self.shake) if is_root else self._entry(u)
+
     def _entry(self, u: Term) -> Floats:
         if not u.parts:
-            return self.points[self.blocks[name_of(u)].span]
+            return self.points[self.layout.blocks[name_of(u)].span]
         rows, count = self.rows(u), self.points.shape[1]
         values = self.points[rows[..., 0]] if rows.shape[-1] == 1 else self.points[rows, np.arange(count)]
         undefined = sum(0 * self(index) for index in u.parts)
         return values + undefined if np.isnan(undefined).any() else values
+
+    def _matrix(self, m: Term) -> Floats:
+        rows, columns = (np.arange(self(size).flat[0]) for size in m.shape)
+        places = self.layout.blocks[name_of(m)].rows(rows[:, None], columns[None, :])
+        return self._shaken_matrix(np.moveaxis(self.points[places], -1, 0)[None])
+
+    def _of_matrices(self, u: Term) -> Floats:
+        arguments = [self(part) for part in u.parts]
+        self.layout.work += sum(part.size for part in arguments) * (10 if u.head in ("inverse", "det") else 2)
+        value = matrices.OPERATIONS[u.head](*arguments)
+        return self._shaken_matrix(value) if u.sort == "m" else value + (value - value)
 
     def _branch(self, u: Term) -> Floats:
         holds = self._truth(u.parts[0])
@@ -187,13 +239,16 @@ class Estimate:
         if u.head in ("sum", "product") and span >= self._most_listed(u):
             return self._long_total(u, first, count[..., None, :, :])
         inside, reached = self.under(u)
-        terms = inside._shaken(u.parts[-1], inside(u.parts[-1]), self.shake * (u.head == "sum"))
+        terms = inside(u.parts[-1])
+        if u.head == "sum" and self.shake and not _is_whole(u):
+            terms = inside._shaken_unevenly(terms)
+        self.layout.work += terms.size if _are_running(terms, reached) else np.broadcast(terms, reached).size
         value = _folded(*_FOLDS[u.head], terms, reached) + 0 * count
         return self._shaken(u, value + (value - value), self.shake * (u.head in ("sum", "product")))
 
     def _long_total(self, u: Term, first: Floats, count: Floats) -> Floats:
         """Two Gauss points stand for each stretch. For a stretch of one or two terms, they are the terms."""
-        self.outermost.is_coarse = True
+        self.layout.is_coarse = True
         edges = self._edges(u, count)
         sizes = np.diff(edges, axis=_INDEX_AXIS)
         middle, spread = first + edges[..., :-1, :, :] + (sizes - 1) / 2, np.sqrt(abs(sizes**2 - 1) / 12)
@@ -223,7 +278,9 @@ class Estimate:
     def _most_listed(self, binder: Term) -> int:
         first, last = self._ends(binder)
         varies = max(first.shape[-1], last.shape[-1]) > 1
-        return 2 * self._stretches(binder) if varies and not has_entries(binder) else MOST_LISTED
+        if has_entries(binder):
+            return _MOST_LISTED // 4 if varies else _MOST_VALUES
+        return 2 * self._stretches(binder) if varies else _MOST_LISTED
 
     def _edges(self, binder: Term, count: Floats) -> Floats:
         """From 0 to count, by steps that grow geometrically."""
@@ -244,19 +301,33 @@ class Estimate:
     def _disturbed(self, value: Floats, error: Floats | float) -> Floats:
         if not self.shake:
             return value
-        up, down = self.random.uniform(0.5, 2), -self.random.uniform(0.5, 2)
-        shifts = [[0], [up], [down]] if self.random.random() < 0.5 else [[0], [down], [up]]
-        return value * (1 + error * np.array(shifts))
+        return value * (1 + error * _SHIFTS[next(self.turns) % len(_SHIFTS)])
+
+    def _shaken_unevenly(self, terms: Floats) -> Floats:
+        """Each term of a sum in its own way, so that terms that cancel leave noise."""
+        length = terms.shape[_INDEX_AXIS] if terms.ndim > 2 else 1
+        return terms * (1 + self.shake * self._shifts(length))
+
+    def _shaken_matrix(self, a: Floats) -> Floats:
+        if not self.shake:
+            return a
+        rows, columns = a.shape[-2:]
+        shifts = np.moveaxis(self._shifts(rows * columns), 0, -1).reshape(3, 1, rows, columns)
+        return a * (1 + self.shake * shifts)
+
+    def _shifts(self, length: int) -> Floats:
+        return _SHIFTS[(31 * next(self.turns) + np.arange(length)) % len(_SHIFTS)]
 
 
 def name_of(entry: Term) -> Name:
+    """A matrix has two parts, its sizes, so it has the name of the array of its entries."""
     return str(entry.label), len(entry.parts)
 
 
 @lru_cache(maxsize=10_000)
 def has_entries(u: Term) -> bool:
-    """Whether a term of a sequence occurs in it."""
-    return any(part.head in SYMBOLS and part.parts for part in subterms(u))
+    """Whether a term of a sequence, or a matrix, occurs in it."""
+    return any(part.sort == "m" or (part.head in SYMBOLS and part.parts) for part in subterms(u))
 
 
 @lru_cache(maxsize=10_000)
@@ -300,6 +371,13 @@ def _special(name: str) -> Callable[..., Floats]:
     return lambda *arguments: getattr(import_module("scipy.special"), name)(*arguments)  # Slow to import.
 
 
+def _disturbances(count: int) -> Floats:
+    """For each, the shifts of the three rows: none, and then one up and one down, in either order."""
+    rng = np.random.default_rng(0)
+    return rng.uniform(0.5, 2, (count, 3, 1)) * rng.choice([-1, 1], (count, 1, 1)) * [[0], [1], [-1]]
+
+
+_SHIFTS = _disturbances(1009)
 _SPECIAL = {"erf": "erf", "gamma": "gamma", "binomial": "binom", "zeta": "zeta"}
 _FUNCTIONS: dict[str, Callable[..., Floats | float]] = {
     "+": lambda *parts: reduce(np.add, parts) if parts else 0.0,
@@ -326,6 +404,8 @@ _FORMS: dict[str, Callable[[Estimate, Term], Floats]] = {
     "number": Estimate._number,
     "bound": Estimate._index,
     "if": Estimate._branch,
-    **dict.fromkeys(SYMBOLS, Estimate._entry),
+    **dict.fromkeys(SYMBOLS, Estimate._symbol),
     **dict.fromkeys(_FOLDS, Estimate._total),
+    "matrix": Estimate._matrix,
+    **dict.fromkeys(matrices.OPERATIONS, Estimate._of_matrices),
 }

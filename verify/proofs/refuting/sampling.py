@@ -1,46 +1,52 @@
 """A quick look at a goal in floats, so that the search for a proof wastes no time on a false one."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from verify.proofs.kernel.goals import Goal
-from verify.proofs.kernel.terms import SYMBOLS, Term, negation, subterms
-from verify.proofs.refuting.estimates import Block, Estimate, name_of
+from verify.proofs.kernel.terms import Term, negation
+from verify.proofs.refuting.estimates import Estimate
+from verify.proofs.refuting.regions import Region, Space
+from verify.proofs.refuting.unknowns import unknowns_of
 
 _SHAKE = 1e-11  # Far above rounding, so that what still fails fails clearly.
-_DRAWN, _KEPT = 2000, 300
+_DRAWN, _KEPT = 600, 200  # Points, shared among the sizes.
+_RANKS = (0, 1, 2, 4, 12)  # Which of the allowed sizes are tried, counted from the smallest.
+_MOST_TERMS = 100
 
 
 class Sampler:
     """It keeps a sample for each set of hypotheses."""
 
     def __init__(self) -> None:
-        self._samples: dict[tuple[tuple[Term, ...], tuple[Term, ...]], Estimate | None] = {}
+        self._samples: dict[tuple[object, ...], list[Estimate]] = {}
 
     def looks_false(self, goal: Goal) -> bool:
         """Whether floats clearly show a point that meets the hypotheses and breaks the claim."""
-        symbols = (u for u in subterms(*goal.given, goal.claim) if u.head in SYMBOLS)
-        key = goal.given, tuple(sorted(symbols, key=lambda u: u.digest))
+        symbols, _ = unknowns_of(goal.claim, ())
+        key = goal.given, *((name, x.use.head, x.use.shape, x.is_size) for name, x in symbols.items())
         with np.errstate(all="ignore"):
             if key not in self._samples:
-                self._samples[key] = _sample(*key)
-            if (estimate := self._samples[key]) is None:
-                return False
-            return bool((estimate.violation(negation(goal.claim)) == 0).any()) and not estimate.is_coarse
+                self._samples[key] = list(_samples(goal))
+            return any(_shows(negation(goal.claim), estimate) for estimate in self._samples[key])
 
 
-def _sample(given: tuple[Term, ...], symbols: tuple[Term, ...]) -> Estimate | None:
-    if any(x.parts for x in symbols):
-        return None
-    rng = np.random.default_rng(0)
-    shape = len(symbols), _DRAWN
-    signs = np.where(rng.random(shape) < 0.4 * rng.integers(2, size=_DRAWN), -1, 1)
-    kinds = [rng.random(shape), rng.integers(7, size=shape) / 2, 10 ** rng.uniform(-1.5, 1.5, shape)]
-    points = signs * np.choose(rng.integers(3, size=shape), kinds)
-    for row, x in zip(points, symbols, strict=True):
-        row[:] = np.ceil(row) if x.head == "whole" else row
-    blocks = {name_of(x): Block(row) for row, x in enumerate(symbols)}
-    estimate = Estimate(points, blocks, {}, _SHAKE)
-    inside = sum(map(estimate.violation, given), np.zeros((1, _DRAWN)))[0] == 0
-    if estimate.is_coarse or not inside.any():
-        return None
-    return Estimate(points[:, inside][:, :_KEPT], blocks, {}, _SHAKE)
+def _shows(formula: Term, estimate: Estimate) -> bool:
+    estimate.layout.is_coarse = False
+    return bool((estimate.violation(formula) == 0).any()) and not estimate.layout.is_coarse
+
+
+def _samples(goal: Goal) -> Iterator[Estimate]:
+    """A table gives a value to every term of its sequence, so a sample serves other claims too."""
+    space = Space(goal.claim, goal.given, {})
+    sizes = space.small_sizes
+    chosen = [sizes[rank] for rank in _RANKS[: 3 + len(space.sizes)] if rank < len(sizes)]
+    for region in (Region(space, each, is_wild=False) for each in chosen):
+        if region.terms > _MOST_TERMS:
+            return
+        points = region.repaired(region.sample(_DRAWN // len(chosen) ** 2 + 40))
+        is_inside = region.outside(Estimate(points, region.layout, _SHAKE)) == 0
+        if is_inside.any() and not region.layout.is_coarse:
+            kept = points[:, is_inside][:, :_KEPT]
+            yield Estimate(kept, region.layout, _SHAKE)

@@ -5,6 +5,7 @@ from functools import reduce
 import numpy as np
 import pytest
 import sympy as sp
+from sympy.logic.boolalg import ITE
 from sympy.matrices.expressions.matexpr import MatrixElement
 
 from verify.claims.indexed import MaxOver, MinOver
@@ -51,13 +52,15 @@ def value_of():
 def _value(formula, values):
     if formula.is_Number or formula.is_NumberSymbol:
         return float(formula)
+    if formula in (sp.true, sp.false):
+        return bool(formula)
     if isinstance(formula, sp.Symbol | sp.MatrixSymbol):
         return values[formula.name]
     if isinstance(formula, sp.Indexed):
         return values[formula.base.name][tuple(round(_value(i, values)) for i in formula.indices)]
     if isinstance(formula, sp.Piecewise):
         return next(
-            _value(then, values) for then, test in formula.args if test is sp.true or _value(test, values)
+            _value(then, values) for then, test in formula.args if _value(test, values)
         )
     if type(formula) in _TOTALS:
         ((index, *ends),) = formula.limits
@@ -91,6 +94,9 @@ _OPERATIONS = {
     sp.Ge: operator.ge,
     sp.Eq: operator.eq,
     sp.Ne: operator.ne,
+    sp.Not: operator.not_,
+    sp.Or: lambda *parts: any(parts),
+    ITE: lambda test, then, otherwise: then if test else otherwise,
     sp.And: lambda *parts: all(parts),
     sp.MatMul: _matrix_product,
     sp.Transpose: np.transpose,

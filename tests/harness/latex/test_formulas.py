@@ -46,6 +46,7 @@ READ = {
     r"\prod_{t=1}^n (1 + r_{t-1})": prod(1 + r[t - 1] for t in ROUNDS),
     r"\max_{1 \le k \le K} r_k - \min_{k \in \{1, \dots, K\}} \{q_k + 1\}": 2.5 - 1.3,
     r"\sum_{k=1}^K \sum_{t=1}^n \mathbb{I}\{r_t > k\}": 3,
+    r"\mathbb{I}\{\sum_{t=1}^n \mathbb{I}\{r_t > 1\} = 2\}^2": 1,
     r"\mathbb{1}[x < 0] + 2 \mathbf{1}_{\{a \le y \le b\}} + 4 \mathbb{I}(x > 0, y > 0)": 3,
     r"u^\top V v + \langle u, v \rangle + u_2 + V_{1,2} + V_{2,1}": u @ V @ v + u @ v + u[1] + 0.3 + 0.7,
     r"\|u\| + ||u||_1 + \lVert u \rVert_\infty + \|u\|_2^2": sqrt(u @ u) + 2.5 + 2 + u @ u,

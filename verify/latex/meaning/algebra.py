@@ -58,6 +58,8 @@ def power(context: Context, base: sp.Expr, exponent: sp.Expr, at: Atom) -> sp.Ex
     if max(sizes, default=1) * max(_bits(base), 1) > MAX_BITS:
         raise _too_large(at)
     require(context, for_power(base, exponent), at)
+    if base.has(sp.Piecewise) and (base**exponent).has(sp.zoo):
+        raise at.refusal("this divides by an indicator: state its condition by `% hcb assume`")
     return checked(base**exponent, at)
 
 

@@ -13,7 +13,7 @@ _BINDERS = (sp.Sum, sp.Product, sp.Integral, OverRange)
 
 
 def over(kind: type[sp.Expr], term: sp.Expr, limit: Limit) -> sp.Expr:
-    """sympy's own constructors would move an indicator out of an inner sum, and so free its index."""
+    """As it was written. sympy's own constructors would multiply indicators out, and merge sums."""
     total = sp.Expr.__new__(kind, term, sp.Tuple(*limit))
     if not isinstance(total, OverRange):
         total.is_commutative = True

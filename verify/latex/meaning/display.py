@@ -24,6 +24,7 @@ from verify.latex.notation.layout import layout_of
 from verify.latex.notation.setting import atoms_of
 from verify.latex.tex.document import Display
 from verify.latex.vocabulary import COMPARING, RELATIONS
+from verify.proofs.reading.watching import indices_kept_bound
 
 _MENDS = {
     ":=": "state a definition by `% hcb let NAME := FORMULA`",
@@ -57,7 +58,8 @@ class _Link:
 def read(display: Display) -> Reading:
     """Raises Malformed, with the line and the mend."""
     try:
-        return _read(display)
+        with indices_kept_bound():
+            return _read(display)
     except Malformed:
         raise
     except (ArithmeticError, RecursionError, TypeError, ValueError) as error:

@@ -6,10 +6,10 @@ value, as for a branch, the mark is lost. So the claim is run again with those v
 
 import operator
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -22,8 +22,9 @@ from verify.search.twins import Twin, Unsupported, home_of, rebuilt
 
 SideName = Literal["left", "right"]
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
-_FORCINGS = (1.0, 0.0, 0.5, 0.5, 0.9, 0.1)  # In each further run, the chance that a branch is taken.
+_CHANCES = (1.0, 0.0, 0.5, 0.5, 0.9, 0.1)  # In each further run, the chance that a branch is taken.
 _MOST_FORCED = 2_000  # After so many, values are left alone, so that loops end.
+_MOST_KEYS = 40
 _ATTEMPTS = 200  # To find a draw that the claim's assumptions let through.
 _SIZED_BY_VALUES = {"nonzero", "flatnonzero", "argwhere", "where", "unique", "repeat", "bincount", "extract"}
 _SIZES = {"shape", "size", "ndim", "dtype", "spec", "checkpoints"}  # What is set before anything is drawn.
@@ -52,29 +53,38 @@ def _follow(trial: Trial, instance: Instance, sides: Sequence[SideName], seed: i
     natural = _Tracer(trial.claim.function)
     if (values := run(natural)) is None:
         return True
-    for turn, forcing in enumerate(_FORCINGS if natural.escapes else ()):
-        forced = _Tracer(trial.claim.function, forcing, turn, most_work=10 * natural.work + 100_000)
+    forcings = [_Forcing(chance, turn) for turn, chance in enumerate(_CHANCES) if natural.escapes]
+    if natural.has_hashed:  # A lookup can be forced only onto a key that we know of.
+        if len(natural.keys) > _MOST_KEYS:
+            return None
+        forcings += [_Forcing(1.0, key=key) for key in natural.keys]
+    for forcing in forcings:
+        forced = _Tracer(trial.claim.function, forcing, most_work=10 * natural.work + 100_000)
         with suppress(Exception, Discard, Undecided, Unsupported):  # It was forced where it cannot go.
             if run(forced) != values:
                 return True
-    return None if natural.lost_track else False
+    return False
+
+
+class _Forcing(NamedTuple):
+    chance: float  # That a branch is taken.
+    seed: int = 0
+    key: Hashable = None  # What each marked key of a dictionary or a set is taken for.
 
 
 class _Tracer(Twin):
     left_alone = Twin.left_alone - {"random"}
 
     def __init__(
-        self,
-        function: Callable[..., Any],
-        forcing: float | None = None,
-        turn: int = 0,
-        most_work: float = np.inf,
+        self, function: Callable[..., Any], forcing: _Forcing | None = None, most_work: float = np.inf
     ) -> None:
         super().__init__(function)
-        self._forcing, self._coins, self._most_work = forcing, random.Random(turn), most_work
+        self.forcing, self._most_work = forcing, most_work
+        self._coins = random.Random(forcing.seed if forcing else 0)
         self.marked: set[tuple[str, float]] = set()  # The marked sides that it has compared.
         self.escapes = self.work = 0
-        self.lost_track = False  # Whether chance went where it cannot be forced: into a key.
+        self.has_hashed = False  # Whether a marked value was used as a key.
+        self.keys: dict[Hashable, None] = {}  # The numbers in its code, and the keys of its tables.
 
     def __call__(self, value: Any) -> Any:
         if value is assume:
@@ -83,6 +93,15 @@ class _Tracer(Twin):
 
     def data(self, value: Any) -> Any:
         return _Traced(self, value.copy()) if isinstance(value, np.ndarray) else value
+
+    def literal(self, number: float) -> float:
+        self.keys[number] = None
+        return number
+
+    def container(self, value: Any) -> Any:
+        if isinstance(value, dict | set | frozenset):
+            self.keys |= dict.fromkeys(value)
+        return super().container(value)
 
     def wrapper(self, value: Any) -> Any:
         return _Traced(self, value) if hasattr(value, "cache_info") else super().wrapper(value)
@@ -153,9 +172,9 @@ class _Tracer(Twin):
     def escaped(self, natural: Any) -> Any:
         """A marked truth value, number or array, where Python needs a plain one."""
         self.escapes += 1
-        if self._forcing is None or self.escapes > _MOST_FORCED:
+        if self.forcing is None or self.escapes > _MOST_FORCED:
             return natural
-        heads = self._coins.random() < self._forcing
+        heads = self._coins.random() < self.forcing.chance
         if isinstance(natural, bool):
             return heads
         return natural + 1 if heads else natural * 0
@@ -219,8 +238,17 @@ class _Traced:
         return (self.tracer.traced(item, self.is_random) for item in items)
 
     def __hash__(self) -> int:
-        self.tracer.lost_track |= self.is_random
-        return hash(self.value)
+        tracer = self.tracer
+        tracer.has_hashed |= self.is_random
+        is_forced = self.is_random and tracer.forcing and tracer.forcing.key is not None
+        return hash(tracer.forcing.key if is_forced else self.value)
+
+    def __format__(self, form: str) -> str:
+        return format(self.value, form)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return _Traced if isinstance(self.value, type) else type(self.value)
 
     def __instancecheck__(self, value: Any) -> bool:
         return isinstance(self.tracer.bare(value), self.value)

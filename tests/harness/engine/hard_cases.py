@@ -235,6 +235,12 @@ def weight_from_a_generator(rng, false):
     return at_most(rng.random(), 0.1 if false else weight)
 
 
+@case(verify.in_expectation, within=(0, math.inf))
+def weight_from_a_dictionary(rng, false):
+    distinct = len(set(rng.integers(0, 50, 5)))
+    return at_most(distinct / 10, 0.1 if false else {4321: 1e7}.get(rng.integers(10**7), 0))
+
+
 RATIOS = np.array([0, 0, 5.0, 0, 0])
 
 

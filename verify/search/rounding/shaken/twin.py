@@ -16,7 +16,7 @@ from verify.search.rounding.shaken.operations import EXACT, STEPS, LibraryCall
 from verify.search.rounding.shaken.tremor import WHOLE_UP_TO, is_short, sum_error, tremor
 from verify.search.twins import Twin, home_of, names_in, rebuilt
 
-_KNOWN = ("numpy", "scipy", "math", "statistics", "hcb", "builtins")  # Their errors are of the usual size.
+_KNOWN = ("numpy", "scipy", "math", "statistics", "hcb", "verify", "builtins")  # Their errors are usual.
 _UNCOMPILED_WORK = 300_000  # Past this, a compiled function is left compiled.
 _CAUGHT = {"ZeroDivisionError", "OverflowError", "ArithmeticError"}
 

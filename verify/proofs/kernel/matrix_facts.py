@@ -53,12 +53,6 @@ def matrix_algebra(u: Term, v: Term, *equations: Term) -> Term:
 
 
 @fact
-def trace_of_an_identity(d: Term) -> Term:
-    """the trace of an identity"""
-    return implies(_is_size(d), eq(trace(identity(d)), d))
-
-
-@fact
 def entry_of_an_identity(d: Term, i: Term, j: Term) -> Term:
     """the entries of an identity"""
     return eq(entry(identity(d), i, j), branch(both(eq(i, j), within(i, ZERO, d - 1)), 1, 0))
@@ -220,7 +214,8 @@ def determinant_of_a_sum(a: Term, b: Term) -> Term:
 def determinant_and_trace(a: Term) -> Term:
     """the geometric mean of the eigenvalues is at most their arithmetic mean"""
     d = a.shape[0]
-    return implies(both(_is_size(d), semidefinite(a)), le(det(a), (trace(a) / d) ** d))
+    in_logarithms = implies(definite(a), le(log(det(a)), d * log(trace(a) / d)))
+    return implies(both(_is_size(d), semidefinite(a)), both(le(det(a), (trace(a) / d) ** d), in_logarithms))
 
 
 @fact

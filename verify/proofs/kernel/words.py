@@ -20,6 +20,8 @@ from verify.proofs.kernel.terms import (
     abstracted,
     add,
     at,
+    integers,
+    le,
     ne,
     occurs,
     subterms,
@@ -57,9 +59,11 @@ class Ring:
         if equation.head != "same":
             raise Refused("that is not an equation of matrices")
         left, right = normal(equation).parts
-        if left.parts == (right,) and (left.head, right.head) == ("transpose", "matrix"):
-            self._symmetric.add(right)
-            return self._forget()
+        match sorted((gap := self.words(matrices.minus(left, right))), key=_rank):
+            case [[m], [flipped]] if m.head == "matrix" and flipped is transpose(m):
+                if all(c.value for c in gap.values()) and not total(gap.values()):
+                    self._symmetric.add(m)
+                    return self._forget()
         for a, b in ((left, right), (transpose(left), transpose(right))):
             if gap := self.words(matrices.minus(a, b)):
                 word, *others = self.words(a) or gap
@@ -176,10 +180,15 @@ class Ring:
         return tuple(map(flipped, reversed(word)))
 
     def _trace(self, words: Words, size: Term) -> Polynomial:
-        count = polynomial(ONE if size is ONE else matrices.trace(identity(size)))
-        return self._cancelled(
-            total(c * (self._trace_of(word) if word else count) for word, c in words.items())
-        )
+        summands = (c * (self._trace_of(word) if word else self._count(size)) for word, c in words.items())
+        return self._cancelled(total(summands))
+
+    def _count(self, size: Term) -> Polynomial:
+        """The trace of an identity."""
+        if any(isinstance(u.label, int) for u in subterms(size)):
+            raise Refused("the size of a matrix depends on an index")
+        self.premises += [] if size is ONE else [integers(size), le(1, size)]
+        return polynomial(size)
 
     def _trace_of(self, word: Word) -> Polynomial:
         """It is the same for each rotation of the word and of its transpose."""

@@ -80,8 +80,7 @@ class Instances:
     def _meanings(self, number: Term, is_the_goals: bool) -> Iterator[Instance]:
         m = number.parts[0]
         if m.head == "identity":
-            fact = facts.trace_of_an_identity if number.head == "trace" else facts.entry_of_an_identity
-            yield Instance(fact, (*m.parts, *number.parts[1:]))
+            yield Instance(facts.entry_of_an_identity, (*m.parts, *number.parts[1:]))
         elif number.head == "det":
             yield from self._of_a_determinant(m, is_the_goals)
 

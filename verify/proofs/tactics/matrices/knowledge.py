@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 
 from verify.proofs.kernel import matrix_facts as facts
+from verify.proofs.kernel import rules
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.matrices import (
     definite,
@@ -16,14 +17,13 @@ from verify.proofs.kernel.matrices import (
     same,
     scaled,
     semidefinite,
-    symmetric,
     transpose,
 )
 from verify.proofs.kernel.polynomials import is_reciprocal, normal
-from verify.proofs.kernel.terms import ONE, TRUE, Term, conjuncts, implies, le, lt, ne
+from verify.proofs.kernel.terms import ONE, TRUE, Term, conjuncts, implies, le, lt, ne, subterms
 from verify.proofs.kernel.words import Ring, Words, as_matrix
 from verify.proofs.tactics.arithmetic.linear import linear
-from verify.proofs.tactics.proof import Fact, Proof, Script
+from verify.proofs.tactics.proof import Fact, Proof, Script, by
 from verify.proofs.tactics.search import Search, closed_parts
 
 COST_OF_A_WORD = 40
@@ -38,14 +38,17 @@ class Knowledge:
         self.ring, self.equations = Ring(), list[Term]()
         self.inverted: list[Term] = []  # Matrices whose inverses the ring can cancel or rewrite.
         self.stated = [h for h in goal.given if h.head in ("definite", "semidefinite")]
-        self._numbers = tuple(h for h in goal.given if all(u.sort != "m" for u in closed_parts(h)))
+        self._numbers = tuple(h for h in goal.given if not has_matrices(h))
+        self.inequalities = [h for h in goal.given if h.head in ("<", "!=") and has_matrices(h)]
+        self._subtracted: set[Term] = set()
         self._plain_ring, self._tried = Ring(), dict[Term, bool]()
         parts = closed_parts(goal.claim, *goal.given)
         for hypothesis in self.stated:
             self._unpack(hypothesis)
         equations = [h for h in self.script.goal.given if h.head == "same"]
-        for equation in sorted(equations, key=lambda h: (h is not symmetric(h.parts[1]), h.size)):
+        for equation in sorted(equations, key=lambda h: (h.parts[0] is not transpose(h.parts[1]), h.size)):
             self.learn(equation)
+        self.inequalities += [self._apart(h) for h in goal.given if h.head == "not_same"]
         for u in parts:
             if is_reciprocal(u) and u.parts[0].head in ("real", "whole"):
                 self.learn(ne(u.parts[0], 0))
@@ -66,7 +69,9 @@ class Knowledge:
         """The tactic for a premise. It is a hypothesis, or follows from those that have no matrix."""
         if goal.claim.head == "and":
             return self.search.unpacked(goal, self.about_numbers)
-        return linear(goal) or self.search.follows(Goal(goal.claim, self._numbers))
+        if goal.claim in goal.given or has_matrices(goal.claim):
+            return linear(goal)
+        return self.search.follows(Goal(goal.claim, self._numbers))
 
     def use(self, fact: Fact, *arguments: Term) -> list[Term]:
         """Those of its conclusions whose premises are known."""
@@ -88,15 +93,14 @@ class Knowledge:
             return True
         if normal(self.reduced(known)) is not normal(self.reduced(wanted)):
             return False
-        self.link(known, wanted)
-        self.script.conclude(implies(known, wanted), linear)
-        return True
+        return self.link(known, wanted) and bool(self.script.conclude(implies(known, wanted), linear))
 
-    def link(self, u: Term, v: Term) -> None:
+    def link(self, u: Term, v: Term) -> bool:
         """Cite that they are the same when multiplied out, with no equation if none is needed."""
         self._plain_ring.work = 0
         is_plain = normal(self._plain_ring.reduced(u)) is normal(self._plain_ring.reduced(v))
-        self.script.use(linear, facts.matrix_algebra, u, v, *([] if is_plain else self.equations))
+        equations = [] if is_plain else self.equations
+        return bool(self.script.use(self.about_numbers, facts.matrix_algebra, u, v, *equations))
 
     def learn(self, equation: Term) -> None:
         """Let the ring use it, if that divides by nothing that may be 0."""
@@ -108,6 +112,12 @@ class Knowledge:
         else:
             self.ring = Ring(self.equations)
 
+    def _apart(self, hypothesis: Term) -> Term:
+        options = self.script.cite(facts.distance_of_matrices, *hypothesis.parts)
+        equal, apart = options.parts
+        absurd = by(rules.absurd, hypothesis, then=[by(rules.assumption, equal)])
+        return self.script.cut(apart, by(rules.cases, options, then=[absurd, by(rules.assumption, apart)]))
+
     # Inverses.
 
     def is_invertible(self, m: Term) -> bool:
@@ -118,8 +128,7 @@ class Knowledge:
 
     def _has_a_determinant(self, m: Term) -> bool:
         wanted = ne(det(m), 0)
-        stated = (h for h in self.script.goal.given if h.head == "!=" and h.parts[0].head == "det")
-        return self.script.have(wanted, linear) or any(self.carry(h, wanted) for h in stated)
+        return self._is_stated(wanted) or self.script.have(wanted, linear)
 
     def invert(self, m: Term) -> None:
         words = self.ring.words(m)
@@ -181,7 +190,11 @@ class Knowledge:
 
     def _may_hold(self, premise: Term) -> bool:
         """A premise about matrices is not searched for."""
-        return all(self.has(part) for part in conjuncts(premise) if part.parts and part.parts[0].sort == "m")
+        return all(self._is_stated(part) for part in conjuncts(premise) if has_matrices(part))
+
+    def _is_stated(self, formula: Term) -> bool:
+        like = (h for h in self.inequalities if h.head == formula.head)
+        return self.has(formula) or any(self.carry(h, formula) for h in like)
 
     def _by_its_form(self, kind: Kind, m: Term) -> bool:
         match m.head, *m.parts:
@@ -230,13 +243,22 @@ class Knowledge:
         plainer = self.reduced(m)
         if plainer is not m and self.shows(kind, plainer):
             return self.carry(kind(plainer), kind(m))
-        for other in stated:
-            words = self.ring.words(other)
-            if len(words) > 1 and words.keys() & self.ring.words(m).keys():
-                rest = self.reduced(minus(m, other))
-                if self._by_its_form(semidefinite, rest) or self.has(semidefinite(rest)):
-                    return self._by_adding(kind, other, rest, m)
-        return False
+        return any(self._by_subtracting(kind, other, m) for other in stated if other not in self._subtracted)
+
+    def _by_subtracting(self, kind: Kind, stated: Term, m: Term) -> bool:
+        words = self.ring.words(stated)
+        if len(words) == 1 or not words.keys() & self.ring.words(m).keys():
+            return False
+        tried = dict(self._tried)
+        self._subtracted.add(stated)
+        found = self._by_adding(kind, stated, self.reduced(minus(m, stated)), m)
+        self._subtracted.remove(stated)
+        self._tried = tried  # What failed without that hypothesis may hold with it.
+        return found
+
+
+def has_matrices(u: Term) -> bool:
+    return any(part.sort == "m" for part in subterms(u))
 
 
 def updates(words: Words, shape: tuple[Term, ...]) -> Iterator[tuple[Term, Term, Term]]:

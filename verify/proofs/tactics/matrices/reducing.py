@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import product
 
-from verify.proofs.kernel import facts, matrix_facts, rules
+from verify.proofs.kernel import facts
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.matrices import definite, entry, semidefinite
 from verify.proofs.kernel.polynomials import margin, normal
@@ -23,7 +24,7 @@ from verify.proofs.kernel.terms import (
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.matrices.instances import NUMBERS, Instance, Instances, numbers_in
 from verify.proofs.tactics.matrices.knowledge import Knowledge
-from verify.proofs.tactics.proof import Proof, Tactic, by
+from verify.proofs.tactics.proof import Proof, Tactic
 from verify.proofs.tactics.search import Search, closed_parts
 
 MAX_INSTANCES = 16  # In one round. More would swamp the solver.
@@ -48,9 +49,12 @@ def matrices(goal: Goal, search: Search) -> "Proof | None":
         goals.append(reduced)
         if proof := reduction.attempt(reduced, search.follows):
             return proof
-    for reduced in dict.fromkeys([*reduction.as_sums(), *goals[1:]]):
-        if proof := reduction.attempt(reduced, search.prove):
-            return proof
+    for depth, reduced in product(
+        {0: None, search.depth: None}, dict.fromkeys([*reduction.as_sums, *goals[1:]])
+    ):
+        with search.allowing(depth):
+            if proof := reduction.attempt(reduced, search.prove):
+                return proof
     return None
 
 
@@ -83,7 +87,7 @@ class Reduction:
                 self.known.equate(left, right)
         self.properties = [h for h in goal.given if h.head in PROPERTIES]
         self.stated = [h for h in goal.given if h.head.removeprefix("not_") not in PROPERTIES]
-        self.stated += [self._apart(h) for h in goal.given if h.head == "not_same"]
+        self.stated += [h for h in self.known.inequalities if h not in goal.given]
         self.instances = Instances(self.known, [goal.claim, *(h for h in self.stated if h.head != "!=")])
         self.meanings = self.instances.meanings()
 
@@ -100,8 +104,8 @@ class Reduction:
             return None
         script = self.known.script.copy()
         script.cut(reduced.claim, proof)
-        if reduced.claim is not self.goal.claim:
-            script.conclude(implies(reduced.claim, self.goal.claim), linear)
+        if (back := implies(reduced.claim, self.goal.claim)) in script.goal.given:
+            script.conclude(back, linear)
         return script.finish(linear)
 
     @cached_property
@@ -167,6 +171,7 @@ class Reduction:
         m = number.parts[0]
         return m.head == "scaled" and m.parts[1].head == "identity"
 
+    @cached_property
     def as_sums(self) -> list[Goal]:
         """If some entries stand under a sum or a "for all", the goal with each product written as sums."""
         formulas = [self.plain.claim, *self._rewritten(self.stated)]
@@ -192,14 +197,6 @@ class Reduction:
     def _signs(self, numbers: list[Term]) -> list[Term]:
         instances = [instance for number in numbers for instance in self.instances.signs(number)]
         return [formula for instance in instances for formula in self.instances.cite(instance)]
-
-    def _apart(self, hypothesis: Term) -> Term:
-        options = self.known.script.cite(matrix_facts.distance_of_matrices, *hypothesis.parts)
-        equal, apart = options.parts
-        absurd = by(rules.absurd, hypothesis, then=[by(rules.assumption, equal)])
-        return self.known.script.cut(
-            apart, by(rules.cases, options, then=[absurd, by(rules.assumption, apart)])
-        )
 
     def _summed(self, hypothesis: Term) -> Iterator[Term]:
         """What holds of every row or column, added up, if that leaves no sum of entries."""

@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from verify.kinds.symbolic import symbolic as symbolic
     from verify.kinds.worst_case import worst_case_growth as worst_case_growth
     from verify.proofs.deriving.minima import minimise as minimise
+    from verify.proofs.deriving.multiples import best_constant as best_constant
     from verify.proofs.deriving.rates import order_of as order_of
     from verify.proofs.orders.statement import big_o as big_o
     from verify.proofs.orders.statement import big_o_tilde as big_o_tilde
@@ -48,6 +49,7 @@ if TYPE_CHECKING:
 
 _EXPORTS = {
     "proofs.deriving.minima": ["minimise"],
+    "proofs.deriving.multiples": ["best_constant"],
     "proofs.deriving.rates": ["order_of"],
     "proofs.orders.statement": ["big_o", "big_o_tilde"],
     "audits.audit": ["Audit"],

@@ -1,6 +1,5 @@
 """`order_of`, `minimise` and `best_constant`."""
 
-
 import numpy as np
 import pytest
 import sympy as sp
@@ -8,7 +7,7 @@ from sympy import Sum, log, sqrt
 
 import verify
 
-from .questions import MINIMA, ORDERS, K, T, a, b, delta, eta, gap, i, m, t, u, w, x
+from .questions import CONSTANTS, MINIMA, ORDERS, K, T, a, b, delta, eta, gap, i, m, t, u, w, x
 
 
 def cases(table):
@@ -109,6 +108,33 @@ def test_a_least_value_at_an_end_a_kink_or_one_of_two_wells():
 def test_a_minimum_that_is_not_proved_is_refused_with_the_reason(f, parameter, given, reason):
     with pytest.raises(verify.UsageError, match=reason):
         verify.minimise(f, parameter, given)
+
+
+@pytest.mark.parametrize("row", cases(CONSTANTS))
+def test_the_best_constant_is_bracketed_within_a_hundredth(row):
+    left, right, best, given = row
+    low, high = verify.best_constant(left, right, given)
+    assert low <= best <= high <= 1.01 * low
+
+
+def test_a_constant_may_be_negative_or_far_from_1_and_a_negative_right_side_does_not_count():
+    for left, right, best in [(-(1 + x**2), x, -2), (10**9 * x, 1 + x**2, 5 * 10**8), (2 * u - u**3, u, 2)]:
+        low, high = verify.best_constant(left, right)
+        assert best - abs(best) / 100 <= low <= best <= high <= best + abs(best) / 100
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize(
+    ("left", "right"), [(Sum(1 / t, (t, 1, T)), 1), (log(log(3 + x)), 1), (1, w), (x, log(1 + x))], ids=str
+)
+def test_a_ratio_with_no_bound_gets_no_constant(left, right):
+    low, high = verify.best_constant(left, right)
+    assert (low > 2, high) == (True, sp.oo)
+
+
+def test_a_right_side_that_is_never_positive_is_refused():
+    with pytest.raises(verify.UsageError, match="positive right side"):
+        verify.best_constant(x, -x)
 
 
 def test_a_claim_may_derive_its_own_bound():

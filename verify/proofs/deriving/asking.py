@@ -8,6 +8,7 @@ from typing import TypeVar
 import sympy as sp
 from sympy import Expr
 from sympy.logic.boolalg import Boolean
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from verify.claims.assumptions import Undecided, assume
 from verify.claims.comparison import Comparison, Symbolic
@@ -56,6 +57,8 @@ def scalar(caller: str, value: object) -> Expr:
         e = sp.sympify(value, strict=True)
     except sp.SympifyError:
         e = None
+    if isinstance(e, sp.MatrixExpr) and e.shape == (1, 1):
+        return MatrixElement(e, 0, 0)
     if not isinstance(e, Expr) or e.is_Matrix or isinstance(e, sp.IndexedBase) or e.has(sp.nan, sp.zoo, sp.I):
         raise UsageError(f"{caller} takes a real number or a sympy expression for one, not {value!r}")
     return e

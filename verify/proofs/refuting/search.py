@@ -47,7 +47,7 @@ class Search:
         self.has_long_sums = not self.space.sizes and any(u.head in TOTALS for u in parts)
 
     def quick(self) -> Found | None:
-        return self._first(self._glance())
+        return self._first(self.glance())
 
     def thorough(self) -> Found | None:
         return self._first(self.climbs())
@@ -136,7 +136,7 @@ class Search:
                 return found
         return None
 
-    def _glance(self) -> Iterator[Tried]:
+    def glance(self) -> Iterator[Tried]:
         if not self.space.sizes:
             yield from self._glance_without_sizes()
             return
@@ -176,7 +176,7 @@ class Search:
     def _toward_the_hypotheses(self) -> Iterator[Tried]:
         """Batches that have a point inside, as far as floats can tell, and at last those that do not."""
         if not self.seen:
-            for batch in self._glance():
+            for batch in self.glance():
                 self.note(batch)
                 if batch.height >= -1:
                     yield batch

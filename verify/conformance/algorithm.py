@@ -11,6 +11,7 @@ import numpy as np
 import hcb
 from verify.conformance.catalogue import MODULES, NAMES
 from verify.conformance.decisions import TIE, Case, Game
+from verify.conformance.formula import Formula
 from verify.errors import UsageError
 
 Maker = Callable[[Any], Any]  # From a spec to a reference.
@@ -40,7 +41,7 @@ class Fit:
 
 @dataclass(frozen=True)
 class Algorithm:
-    game: Any  # The game's class.
+    game: type[Game]
     stages: Mapping[str, Stage]  # "decisions" and "long-runs", then any others.
     conventions: Mapping[str, Maker]  # The readings of it that are right.
     variants: dict[str, list[Maker]]  # Known departures, by what a failure should call them.
@@ -49,8 +50,17 @@ class Algorithm:
     limits: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # Of those, if not (0, inf).
     passed: tuple[str, ...] = ()  # What a learner is given if it declares it, beside what a user sets.
     fit: Fit | None = None
+    vague: tuple[str, ...] = ()  # Variants that allow much, and so are named only if nothing else fits.
+    formulas: tuple[
+        Formula, ...
+    ] = ()  # The reference's. If no variant explains a failure, these are changed.
+    symptoms: Mapping[str, Callable[..., bool]] = field(
+        default_factory=dict
+    )  # Causes with a test of their own.
     rewards: str = "real"  # The widest kind that it is defined for.
     randomised: bool = False  # If so, its references give `chances` or `draw` actions, and have no scores.
+    has_chances: bool = True  # False if they can only draw.
+    takes_delay: bool = True
     slow_start: int = 0  # The rounds of a long run before the data matter, if short runs never get there.
     control: tuple[str, Callable[[Maker, Any], Any]] | None = (
         None  # What a false twin does, if not the usual.
@@ -59,9 +69,7 @@ class Algorithm:
     settings: Mapping[str, Any] = field(default_factory=dict)  # What every case holds, beyond DEFAULTS.
 
     def setup(self, case: Case) -> Game:
-        game: Game = self.game(
-            {**DEFAULTS, **self.settings, **case}, np.random.default_rng([case["seed"], 0])
-        )
+        game = self.game({**DEFAULTS, **self.settings, **case}, np.random.default_rng([case["seed"], 0]))
         game.spec = hcb.Spec(**{**self.parameters, **vars(game.spec)})
         return game
 

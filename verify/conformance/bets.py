@@ -30,14 +30,16 @@ class Wealth:
         self.logs: Array = np.zeros((len(self.places), 1, len(STAKES)))  # (places, sets, stakes)
         self.sums: Array = np.zeros((len(self.places), 1, 4))  # Of 1, hit, P and P (1 - P).
 
-    def add(self, run: Match, chances: list[Chances], place: str) -> None:
+    def add(self, run: Match, chances: list[Chances], place: str, slack: float = 0.0) -> None:
+        """The bets stay fair if each set's true chance is within `slack` of the one given."""
         if not chances:
             return
         p, actions = np.array([found.p for found in chances]), [found.action for found in chances]
         sets = _sets(run, p, np.eye(p.shape[1])[actions])
         self.sets, masks = list(sets), np.array([np.broadcast_to(mask, p.shape) for mask in sets.values()])
         hit, chance = masks[:, np.arange(len(p)), actions], np.minimum(np.einsum("stk,tk->st", masks, p), 1)
-        gains = hit[..., None] * STAKES - np.log1p(chance[..., None] * np.expm1(STAKES))
+        allowed = np.clip(chance[..., None] + slack * np.sign(STAKES), 0, 1)
+        gains = hit[..., None] * STAKES - np.log1p(allowed * np.expm1(STAKES))
         counts = np.stack([np.ones_like(chance), hit, chance, chance * (1 - chance)], axis=-1)
         rounds = np.zeros((len(self.places), len(p)))  # Which of them each place bets on.
         rounds[[0, self.places.index(place)]] = 1
@@ -93,7 +95,7 @@ def _sets(run: Match, p: Array, played: Array) -> dict[str, Array]:
 
     estimates, widths = run.game.summarise(run.history)
     excess, count = before((played - p).cumsum(axis=0)), p.shape[1]
-    index = np.arange(count)
+    index, moments = np.arange(count), run.game.moments(run.history[: len(p)])
     return {
         LIKELIEST: top(p),
         "the reference's least likely action": top(-np.where(p > 0, p, 1)),
@@ -114,4 +116,5 @@ def _sets(run: Match, p: Array, played: Array) -> dict[str, Array]:
         "the first or the last action against the odds": np.isin(index, (0, count - 1)) & ~top(p),
         "an action in the upper half": index >= count / 2,
         "an action in the last eighth": index >= 7 * count // 8,
+        **{f"an unlikely action {name}": ~top(p) & when[:, None] for name, when in moments.items()},
     }

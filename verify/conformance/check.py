@@ -31,8 +31,8 @@ def check(
 
     make: The learner's factory `make(spec, rng)`, or "file.py:name", or a built-in algorithm's name.
     reference: ucb, ucb1, kl-ucb, ucb-v, moss, cucb, thompson, epsilon-greedy, softmax, exp3, linucb, lints,
-        hc-ucb, evi, ovi or ucbvi. Or the factory of a learner of yours, which either has `upper_bounds`
-        or is randomised.
+        hc-ucb, evi, ovi, ucbvi, ucb-q, q-learning, sarsa or expected-sarsa. Or the factory of a learner
+        of yours, which either has `upper_bounds` or is randomised.
     settings: What holds in every run. That may be a parameter of the algorithm ({"epsilon": 0.2}), a field
         of the spec ({"ridge": 1}), or one of these:
         warm_start=1 gives each arm to `update` before the first `select`;

@@ -11,10 +11,10 @@ from hcb.protocol.spec import parameters_of
 from verify.conformance.algorithm import Algorithm, Stage, complete, find, sample
 from verify.conformance.causes import exact, findings, likely
 from verify.conformance.decisions import Case
-from verify.conformance.distribution import BettingTest, ignores_rng, run_lone_tests, run_test
+from verify.conformance.distribution import ignores_rng, run_lone_tests, run_test
 from verify.conformance.guard import bind
 from verify.conformance.matches import Match, play, repeat
-from verify.conformance.own.adoption import adopt
+from verify.conformance.own.adoption import adopt, require_fair
 from verify.conformance.reports import Report, bare, report_of, total
 from verify.conformance.settings import with_settings
 from verify.conformance.variants import Biased, Forgetful
@@ -22,6 +22,7 @@ from verify.errors import UsageError
 from verify.execution.loading import Named, load_learner
 
 OPENING_RUNS = 12
+SHORTER_RUNS = 30
 IGNORES_RNG = "It plays the same from every rng, as it would with a fixed seed of its own."
 
 
@@ -44,7 +45,7 @@ class Checker:
             self.reference = _factory(load_learner(reference) if isinstance(reference, str) else reference)
             extra = parameters_of(learner) if callable(learner) else ()
             self.name, self.base = "own", adopt(self.reference, settings, extra)
-        self.learner = _factory(learner, self.base.game.kind)
+        self.learner = _factory(learner, self.base.game.family.name)
         self.make, self.algorithm = self._under({})
         usual = ("misses every second update", Forgetful), ("plays action 0 in a fifth of all rounds", Biased)
         self.control = self.base.control or usual[self.base.randomised]
@@ -58,17 +59,22 @@ class Checker:
             stages |= {"convention": None} if len(algorithm.conventions) > 1 else {}
             stages |= algorithm.stages
         menus = algorithm.stages["long-runs"].menus
-        learns = self.base.control or 1 not in (max(menus.get(size, [2])) for size in ("steps", "states"))
+        # With one step or one state a planner has nothing to learn, so no control could fail.
+        most = {size: max(menus.get(size, [2])) for size in ("steps", "states", "actions")}
+        learns = self.base.control or algorithm.randomised or min(most["steps"], most["states"]) > 1
+        learns = learns or most["actions"] == 1
         return Outline(self.name, stages, algorithm.game.branches, self.control[0] if learns else "")
 
-    def examine(self, claim: str, limit: int = 10**9, wrong_reference: bool = False, **picks: Any) -> Report:
+    def examine(
+        self, claim: str, longest: int = 10**9, wrong_reference: bool = False, **picks: Any
+    ) -> Report:
         if claim == "protocol":
             return self._protocol(complete(picks, self.algorithm.protocol.menus))
         if claim == "convention":
             return self._opening[0]
         if claim == "distribution":
             return self._distribution(wrong_reference, **picks)
-        report = report_of(self._run(claim, picks, limit, wrong_reference))
+        report = report_of(self._run(claim, picks, longest, wrong_reference))
         return replace(report, conventions=[], note=self.algorithm.stages[claim].note)
 
     def cause(self, claim: str, **picks: Any) -> str:
@@ -78,8 +84,9 @@ class Checker:
             found = findings.sentence(self.algorithm, self.settings, None, [], self._passes(stage, picks, 0))
             return "" if found == findings.NO_CAUSE else found
         failed = self._opening[1] if claim == "convention" else self._run(claim, picks)
-        if not failed.failure:  # It does not repeat.
-            return ""
+        return self._cause_of(failed, stage) if failed.failure else ""  # It may not repeat.
+
+    def _cause_of(self, failed: Match, stage: Stage) -> str:
         factor, variants = (None, []) if failed.broken else exact.explain(self.make, self.algorithm, failed)
         passes = self._passes(stage, failed.game.case, len(failed.history))
         found = findings.sentence(self.algorithm, self.settings, factor, variants, passes)
@@ -121,11 +128,19 @@ class Checker:
         alone = ignores_rng(self.make, algorithm, seed)
         run = run_lone_tests if alone else partial(run_test, depth=depth)
         test = run(self.make, algorithm, seed, alpha)
-        if test.broken:
-            return report_of(test.broken, final=True)
+        if test.failed and (control or test.failed.broken):
+            return report_of(test.failed, final=True)
+        if test.failed:
+            failed = self._shortest(test.failed)
+            return report_of(failed, cause=self._cause_of(failed, algorithm.protocol), final=True)
         report = test.report()
-        if test.refuted and not control:
-            self._require_a_fair_reference(test, seed)
+        if test.misstated:
+            cause = "select does not draw from what probabilities gives"
+            report.details = {**report.details, "likely cause": cause}
+        elif test.refuted and not control:
+            if self.name == "own":
+                depth_needed = min(2 * test.rounds / algorithm.rounds, 1)
+                require_fair(bind(self.reference, algorithm.passed), algorithm, seed, depth_needed)
             rounds = math.inf if alone else test.rounds
             passes = partial(self._passes_at_random, rounds)
             cause = findings.sentence(algorithm, self.settings, *likely.explain(test), passes)
@@ -138,15 +153,15 @@ class Checker:
             )
         return report
 
-    def _require_a_fair_reference(self, test: BettingTest, seed: int) -> None:
-        if self.name == "own":
-            make, depth = bind(self.reference, self.algorithm.passed), 2 * test.rounds / self.algorithm.rounds
-            plain = replace(self.algorithm, settings={**self.algorithm.settings, "restore": False})
-            if run_test(make, plain, seed, 1e-5, min(depth, 1)).refuted:
-                raise UsageError(
-                    "the reference fails a check against itself: its update must learn from the action that "
-                    "it is given, and its select must draw afresh from rng"
-                )
+    def _shortest(self, failed: Match) -> Match:
+        """Of this run and some short ones, that in which the numbers shown are wrong soonest."""
+        algorithm = self.algorithm
+        for seed in range(SHORTER_RUNS):
+            game = algorithm.setup(sample(algorithm.protocol.menus, seed))
+            limit = min(len(failed.decided) - 1, algorithm.protocol.rounds)
+            run = play(self.make, game, algorithm.conventions, limit)
+            failed = run if run.failure and not run.broken else failed
+        return failed
 
     def _passes(self, stage: Stage, case: Case, rounds: int) -> findings.Passes:
         """Further runs are this case on other seeds and, if it fails early, other short ones."""
@@ -182,7 +197,7 @@ class Checker:
 
         def passes(more: Mapping[str, Any]) -> bool:
             test = run_test(*self._under(more), 1, 0.01, max(3 * rounds / self.algorithm.rounds, 0.1))
-            return not (test.refuted or test.broken)
+            return not (test.refuted or test.failed)
 
         return rounds < self.algorithm.rounds / 6 and _unless_refused(passes)(more) and not passes({})
 

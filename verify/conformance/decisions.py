@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 import numpy as np
 
 import hcb
-from hcb.protocol.interface import Slot
+from hcb.protocol.interface import Rewards, Slot
+from hcb.protocol.problem import Family
 
 Case = Mapping[str, Any]  # One run's sizes, parameters and seed.
 Array = Any
@@ -21,6 +22,9 @@ class Round:
     action: Any = None
     feedback: Any = None
     scores: Array = None  # The learner's, if it was asked.
+    stated: Array = None  # So are its probabilities,
+    values: Array = None  # and its Q after `select`.
+    live: Array = None  # The states whose Q means something.
     blur: float = 0.0  # The relative error that float32 may have gathered by this round.
     forced: bool = False  # Part of a warm start: the learner is told of it, and did not choose it.
     tie: float = TIE
@@ -35,6 +39,7 @@ class Chances(NamedTuple):
     p: Array
     action: int
     ties: Array  # For each action, that first one.
+    draws: int = 0  # If `p` is the share of so many draws, with the action as one of them.
 
 
 @dataclass
@@ -43,18 +48,30 @@ class Decision:
     fault: str = ""
     table: Mapping[str, Any] = field(default_factory=dict)  # The round's options, as columns.
     judged: bool = True  # False where the reference cannot tell a right action from a wrong one.
+    error: float = 1.0  # With a fault, how far off the learner is, from 0 to 1.
+    chances: Chances | None = None  # Under a randomised reference.
 
 
 class Game(Protocol):
-    """One run's problem. It may consult the reference, so as to pose decisions that are nearly tied."""
+    """One run's problem, and all that a check knows of its family.
 
-    kind: str  # Of problem.
+    It may consult the reference, so as to pose decisions that are nearly tied.
+    """
+
+    family: ClassVar[Family]
+    branches: ClassVar[tuple[str, ...]] = ()  # The kinds of decision that a check should meet.
+    rewards: ClassVar[Rewards] = "real"  # Unless a setting says otherwise.
+    tells_rewards: ClassVar[bool] = False  # Whether the spec has their table, which a setting may then give.
     case: Case
     spec: hcb.Spec
     action: Slot
+    q_shapes: tuple[tuple[int, ...], ...] = ()  # Those of a Q that `upper_bounds` may give for its maximum.
+
+    def __init__(self, case: Case, rng: np.random.Generator) -> None: ...
 
     def opening(self) -> list[Round]:
         """The rounds of a warm start."""
+        return []
 
     def pose(self, reference: Any) -> Round: ...
 
@@ -63,16 +80,44 @@ class Game(Protocol):
     def read(self, context: Any) -> tuple[tuple[int, ...], Any]:
         """The shape of `upper_bounds`, and an index of the entries that mean something."""
 
+    def any_action(self, context: Any) -> Any:
+        return 0
+
     def objection(self, round: Round) -> str:
         """Why an action of the right form is still not one, if it is not."""
+        return ""
 
-    def judge(self, reference: Any, round: Round) -> Decision: ...
+    def judge(self, reference: Any, round: Round) -> Decision:
+        """For deterministic algorithms."""
+        raise NotImplementedError
 
     def row(self, round: Round) -> dict[str, Any]:
         """A played round, as a row of a table."""
 
     def summarise(self, history: list[Round]) -> tuple[Array, Array]:
         """For randomised algorithms: each action's estimate and width before each round that was decided."""
+        raise NotImplementedError
+
+    def moments(self, history: list[Round]) -> dict[str, Array]:
+        """Kinds of round on which to bet apart, each as whether every decided round is one."""
+        return {}
+
+
+def decide(game: Game, reference: Any, round: Round, rng: np.random.Generator) -> Decision:
+    """A randomised reference cannot fault one action, but only the numbers that the learner shows."""
+    if not is_randomised(reference):
+        return game.judge(reference, round)
+    chances, decision = chances_of(reference, round, rng), Decision()
+    if round.values is not None:
+        decision = reference.judge_values(round)
+    if round.stated is not None and hasattr(reference, "chances") and not decision.fault:
+        decision = judge_stated(chances, round, reference.doubt() if hasattr(reference, "doubt") else 0.0)
+    decision.chances = chances
+    return decision
+
+
+def is_randomised(reference: Any) -> bool:
+    return hasattr(reference, "ties")
 
 
 def tolerance(scores: Array, blur: float = 0.0, tie: float = TIE) -> Array:
@@ -86,15 +131,31 @@ def near_gap(rng: np.random.Generator, score: float, tie: float) -> float:
     return (-8, -3, -3, 3, 3, 8)[int(6 * rng.random())] * tie * (1 + abs(score))
 
 
-def chances_of(reference: Any, round: Round, rng: np.random.Generator) -> Chances:
+def chances_of(reference: Any, round: Round, rng: np.random.Generator, tie: float | None = None) -> Chances:
     """If the reference can only draw, the action joins its draws. A right one is then any of them alike."""
-    first = reference.ties(round.context, round.tie)
+    first = reference.ties(round.context, tie or round.tie)
     if hasattr(reference, "chances"):
         p: Array = np.bincount(first, reference.chances(round.context), len(first))
-    else:
-        draws = np.append(reference.draw(round.context, rng), round.action).astype(int)
-        p = np.bincount(first[draws], minlength=len(first)) / len(draws)
-    return Chances(p, first[round.action], first)
+        return Chances(p, first[round.action], first)
+    draws = np.append(reference.draw(round.context, rng), round.action).astype(int)
+    p = np.bincount(first[draws], minlength=len(first)) / len(draws)
+    return Chances(p, first[round.action], first, len(draws))
+
+
+def judge_stated(wanted: Chances, round: Round, doubt: float) -> Decision:
+    """Tied actions may share their chance in any way. Rounding may move each by the share `doubt` of it."""
+    given = np.bincount(wanted.ties, round.stated, len(wanted.p))
+    errors = abs(given - wanted.p)
+    wrong = ~(errors <= round.tie + doubt * wanted.p)
+    if not wrong.any():
+        return Decision()
+    at = (errors * wrong).argmax()
+    tied = np.flatnonzero(wanted.ties == at).tolist()
+    which = f"action {at}" if len(tied) == 1 else f"the tied actions {tied}"
+    fault = f"probabilities gave {which} a chance of {given[at]:.6g}. The reference gives {wanted.p[at]:.6g}"
+    shared = wanted.p[wanted.ties] / np.bincount(wanted.ties)[wanted.ties]
+    table = {"action": range(len(given)), "reference's chance": shared, "learner's chance": round.stated}
+    return Decision(fault=fault, table=table, error=float(np.fmin(errors[at], 1)))
 
 
 def totals_before(history: list[Round], values: Array) -> Array:

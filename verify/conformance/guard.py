@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import inspect
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -16,6 +17,7 @@ from verify.execution.watchdog import Hung, Interrupted, announce, within
 
 FIRST_PATIENCE = 30.0  # Seconds for a learner's first call of each method, which may compile it.
 PATIENCE = 10.0
+ROUNDING = 1e-4  # In a sum of probabilities, as of a thousand in float32.
 
 
 class Fault(Exception):
@@ -53,6 +55,18 @@ class Guarded:
     def has(self, method: str) -> bool:
         return bool(self.call("__getattr__", lambda: callable(getattr(self.learner, method, None))))
 
+    def takes(self, method: str, arguments: int) -> bool:
+        """A method of that name with other arguments is the learner's own business."""
+        if not self.has(method):
+            return False
+        try:
+            inspect.signature(getattr(self.learner, method)).bind(*range(arguments))
+        except TypeError:
+            return False
+        except ValueError:  # An extension type that does not state its signature.
+            pass
+        return True
+
     def select(self, context: Any) -> Any:
         def read() -> Any:
             given = self.learner.select(copy_of(context))
@@ -76,14 +90,24 @@ class Guarded:
 
     def upper_bounds(self, context: Any) -> Array:
         shape, meant = self.game.read(context)
-        scores = self.numbers("upper_bounds", context, shape, *getattr(self.game, "q_shapes", ()))
+        scores = self.numbers("upper_bounds", [context], shape, *self.game.q_shapes)
         scores = scores if scores.shape == shape else scores.max(axis=-1)
         if np.isnan(scores[meant]).any():
             raise Fault(f"the {self.who}'s upper_bounds returned NaN")
         return scores
 
-    def numbers(self, method: str, context: Any, *shapes: tuple[int, ...]) -> Array:
-        given = self.call(method, lambda: np.array(getattr(self.learner, method)(copy_of(context))))
+    def probabilities(self, context: Any) -> Array:
+        p = self.numbers("probabilities", [context], self.game.read(context)[0])
+        if not (p.min() >= -ROUNDING and abs(p.sum() - 1) <= max(ROUNDING, self.game.case["tolerance"])):
+            shown = np.round(p[:10], 6).tolist()
+            raise Fault(f"the {self.who}'s probabilities, {shown}, must be at least 0 and sum to 1")
+        return np.maximum(p, 0)
+
+    def q_values(self) -> Array:
+        return self.numbers("q_values", [], (self.game.spec.states, self.game.spec.actions))
+
+    def numbers(self, method: str, arguments: list[Any], *shapes: tuple[int, ...]) -> Array:
+        given = self.call(method, lambda: np.array(getattr(self.learner, method)(*map(copy_of, arguments))))
         for shape in shapes:
             if given.dtype.kind in "iufO" and given.squeeze().shape == tuple(n for n in shape if n != 1):
                 with contextlib.suppress(TypeError, ValueError):

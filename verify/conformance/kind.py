@@ -1,4 +1,4 @@
-"""Conformance as a kind of claim. Its function plays one case, for `limit` rounds at most, and reports."""
+"""Conformance as a kind of claim. Its function plays one case, for `longest` rounds at most, and reports."""
 
 from collections import Counter
 from random import Random
@@ -52,7 +52,7 @@ def _shrink(trial: Trial, instance: Instance, report: Report) -> tuple[Instance,
         nonlocal report, spent
         if report.final or spent > 2 * SHRINK_ROUNDS:
             return None
-        found: Report = trial.claim(**candidate.values, limit=report.rounds - shorter)
+        found: Report = trial.claim(**candidate.values, longest=report.rounds - shorter)
         spent += found.rounds + 10
         report = found if found.fault else report
         return found if found.fault else None

@@ -4,12 +4,12 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from verify.conformance.algorithm import Maker
-from verify.conformance.decisions import Chances, Decision, Game, Round, chances_of, tolerance
+from verify.conformance.decisions import Chances, Decision, Game, Round, decide, is_randomised, tolerance
 from verify.conformance.guard import Fault, Guarded, Hang
 
 
@@ -25,6 +25,7 @@ class Match:
     failure: Decision | None = None  # Of the last round in `history`.
     broken: Fault | None = None  # The failure, if it was a breach of the protocol.
     unjudged: int = 0  # Rounds in which the reference could not tell right from wrong.
+    forgone: int = 0  # Rounds left unplayed, since the reference could no longer follow.
 
     @property
     def decided(self) -> list[Round]:
@@ -45,29 +46,20 @@ def play(
     """
     run, seed = Match(game, list(conventions)), game.case["seed"]
     references = {name: start(maker, game) for name, maker in conventions.items()}
-    first = next(iter(references.values()), None)
-    randomised, rng = first is None or hasattr(first, "ties"), drawing(game)
-    # Some runs never ask for scores, in case the learner is right only when it has been asked.
-    opening, every = game.opening(), (1, 1, 3, 0)[seed % 4] * (1 + rounds // 400)
-    life = _life(game.case, len(opening))
+    opening, rng = game.opening(), drawing(game)
+    life, length = _life(game.case, len(opening)), min(len(opening) + rounds, game.spec.rounds)
     try:
         learner = Guarded(make, game, seed, stream=stream)
-        every *= not randomised and learner.has("upper_bounds")
-        for t in range(min(len(opening) + rounds, game.spec.rounds)):
+        asks = _questions(learner, next(iter(references.values()), None), seed, rounds)
+        for t in range(length):
             first = next(iter(references.values()), None)
             run.history.append(round := opening[t] if t < len(opening) else game.pose(first))
             round.tie, (round.restored, round.arrivals) = game.case["tolerance"], next(life)
             if round.restored:
                 learner.restore()
             if not round.forced:
-                if every and t % every == 0:
-                    round.scores = learner.upper_bounds(round.context)
-                round.action = learner.select(round.context)
-                if randomised:
-                    for name, reference in reversed(references.items()):
-                        run.chances.setdefault(name, []).append(found := chances_of(reference, round, rng))
-                        round.chance = found.p[found.action]
-                elif judged and not _judge(run, references, round):
+                _ask(learner, round, asks, t)
+                if not _judge(run, references, round, rng, judged):
                     break
             round.feedback = game.answer(first, round)
             for late in _arriving(run.history, t):
@@ -76,10 +68,46 @@ def play(
             for reference in references.values():
                 _tell(reference, run.history, t)
             if getattr(first, "lost", False):
+                run.forgone = 0 if is_randomised(first) else length - t - 1
                 break
     except Fault as fault:
         run.failure, run.broken = Decision(fault=str(fault)), fault
     return run
+
+
+class Questions(NamedTuple):
+    """What a learner is asked to show, beside its action."""
+
+    scores_every: int = 0  # So many rounds, or never.
+    probabilities: bool = False
+    q_values: bool = False
+
+
+def _questions(learner: Guarded, reference: Any, seed: int, rounds: int) -> Questions:
+    """Some runs ask nothing, in case the learner is right only when it has been asked."""
+    every = (1, 1, 3, 0)[seed % 4] * (1 + rounds // 400)
+    if not every or reference is None:
+        return Questions()
+    if is_randomised(reference):
+        compared = hasattr(reference, "judge_values") and learner.takes("q_values", 0)
+        return Questions(0, learner.takes("probabilities", 1), compared)
+    return Questions(every * (learner.has("upper_bounds") and not getattr(reference, "selects_first", False)))
+
+
+def _ask(learner: Guarded, round: Round, asks: Questions, t: int) -> None:
+    if asks.scores_every and t % asks.scores_every == 0:
+        round.scores = learner.upper_bounds(round.context)
+    if asks.probabilities:
+        round.stated = learner.probabilities(round.context)
+    round.action = learner.select(round.context)
+    if asks.q_values:
+        round.values = learner.q_values()
+
+
+def _select_again(learner: Guarded, round: Round) -> Any:
+    if round.stated is not None:  # It may estimate them with draws from its rng.
+        learner.probabilities(round.context)
+    return learner.select(round.context)
 
 
 def start(maker: Maker, game: Game) -> Any:
@@ -99,6 +127,7 @@ def follow(maker: Maker, run: Match) -> Iterator[tuple[Any, Round]]:
     reference = start(maker, run.game)
     for t, round in enumerate(run.history):
         if not round.forced:
+            _begin(reference, round)
             yield reference, round
         if round.feedback is not None:
             _tell(reference, run.history, t)
@@ -113,7 +142,7 @@ def plays_alike(make: Callable[..., Any], run: Match, stream: int) -> bool:
             if round.restored:
                 learner.restore()
             if not round.forced:
-                both = [learner.select(round.context), round.action]
+                both = [_select_again(learner, round), round.action]
                 if not (alike := [chances for chances in alike if not np.ptp(next(chances).ties[both])]):
                     return False
             for late in _arriving(run.history, t):
@@ -145,6 +174,11 @@ def _arriving(history: list[Round], t: int) -> list[Round]:
     return [history[late] for late in history[t].arrivals]
 
 
+def _begin(reference: Any, round: Round) -> None:
+    if hasattr(reference, "begin"):  # It needs to see the round before it can judge it.
+        reference.begin(round)
+
+
 def _tell(reference: Any, history: list[Round], t: int) -> None:
     if not history[t].forced and hasattr(reference, "played"):
         reference.played(history[t].action)
@@ -152,17 +186,28 @@ def _tell(reference: Any, history: list[Round], t: int) -> None:
         reference.update(late.context, late.action, late.feedback)
 
 
-def _judge(run: Match, references: dict[str, Any], round: Round) -> bool:
-    """Drop the conventions that this round rules out. False if that is all of them."""
-    decisions = {name: run.game.judge(reference, round) for name, reference in references.items()}
-    if all(decision.fault for decision in decisions.values()):
-        run.failure = next(iter(decisions.values()))
-        return False
-    for name in [name for name, decision in decisions.items() if decision.fault]:
+def _judge(
+    run: Match, references: dict[str, Any], round: Round, rng: np.random.Generator, binding: bool
+) -> bool:
+    """Drop the conventions that this round rules out, if it is `binding`. False if that is all of them."""
+    decisions = {}
+    for name, reference in references.items():
+        _begin(reference, round)
+        if binding or is_randomised(reference):
+            decisions[name] = decide(run.game, reference, round, rng)
+    allowed = {name: decision for name, decision in decisions.items() if not (binding and decision.fault)}
+    if not allowed:
+        run.failure = next(iter(decisions.values()), None)
+        return not run.failure
+    for name in decisions.keys() - allowed.keys():
         del references[name]
-    run.conventions = list(references)
-    run.branches.update(decisions[run.conventions[0]].branches)
-    run.unjudged += not decisions[run.conventions[0]].judged
+    for name, decision in allowed.items():
+        if decision.chances:
+            run.chances.setdefault(name, []).append(decision.chances)
+    run.conventions, first = list(references), next(iter(allowed.values()))
+    round.chance = first.chances.p[first.chances.action] if first.chances else 0.0
+    run.branches.update(first.branches)
+    run.unjudged += not first.judged
     return True
 
 
@@ -197,7 +242,7 @@ def _again(make: Callable[..., Any], run: Match) -> Iterator[Match | None]:
                 before, now = round.scores[meant], learner.upper_bounds(round.context)[meant]
                 if ((now > before + tolerance(before)) | (now < before - tolerance(before))).any():
                     raise Fault(f"the learner's scores were {_show(now)}, not {_show(before)} as before")
-            if not round.forced and not np.array_equal(action := learner.select(round.context), round.action):
+            if not round.forced and not np.array_equal(action := _select_again(learner, round), round.action):
                 raise Fault(f"the learner played {_show(action)}, not {_show(round.action)} as before")
             yield None
             for late in _arriving(run.history, t):

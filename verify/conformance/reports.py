@@ -8,7 +8,8 @@ from verify.claims.encoding import for_reading, untag
 from verify.conformance.guard import Hang
 from verify.conformance.matches import Match
 
-MOST_UNJUDGED = 0.75  # The share of a claim's rounds. More would pass a learner on a glimpse of it.
+# A pass must rest on this share of a claim's rounds, or on this many. Less would be a glimpse of the learner.
+LEAST_SHARE, LEAST_ROUNDS = 0.1, 200
 
 
 @dataclass
@@ -17,8 +18,9 @@ class Report:
 
     runs: int = 0
     rounds: int = 0
-    scored: int = 0  # Rounds in which the learner showed its scores.
+    scored: int = 0  # Rounds in which the learner showed its scores, probabilities or Q.
     unjudged: int = 0  # Rounds in which the reference could not tell right from wrong.
+    forgone: int = 0  # Rounds left unplayed, since the reference could no longer follow.
     branches: Counter[str] = field(default_factory=Counter)
     conventions: list[str] = field(default_factory=list)
     fault: str = ""
@@ -32,7 +34,7 @@ class Report:
     def add(self, other: "Report") -> None:
         self.runs, self.rounds = self.runs + other.runs, self.rounds + other.rounds
         self.scored, self.conventions = self.scored + other.scored, other.conventions
-        self.unjudged += other.unjudged
+        self.unjudged, self.forgone = self.unjudged + other.unjudged, self.forgone + other.forgone
         self.branches.update(other.branches)
         self.doubt, self.note, self.randomised = other.doubt, other.note, other.randomised
 
@@ -52,19 +54,25 @@ class Report:
         runs = f"{self.runs:,} run{'s' * (self.runs != 1)}"
         found = f"No fault in {runs}, {self.rounds:,} rounds in all ({saw}).{named}"
         unjudged = f" The reference could not judge {self.unjudged:,} of them." * bool(self.unjudged)
-        return f"{found}{unjudged} {self.note}{self.doubt}".strip()
+        forgone = (
+            f" {self.forgone:,} more were not played: the reference keeps its choices in select, so a run "
+            "ends where the learner breaks a tie otherwise."
+        ) * bool(self.forgone)
+        return f"{found}{unjudged}{forgone} {self.note}{self.doubt}".strip()
 
     @property
     def convincing(self) -> bool:
         """Whether the lack of a fault says something about the learner."""
-        return not self.doubt and self.unjudged <= MOST_UNJUDGED * self.rounds
+        enough = min(LEAST_SHARE * (self.rounds + self.forgone), LEAST_ROUNDS)
+        return not self.doubt and self.rounds - self.unjudged >= enough
 
 
 def total(runs: list[Match]) -> Report:
     rounds = [round for run in runs for round in run.decided]
-    scored = sum(round.scores is not None for round in rounds)
+    scored = sum(any(shown is not None for shown in (one.scores, one.stated, one.values)) for one in rounds)
+    unjudged, forgone = sum(run.unjudged for run in runs), sum(run.forgone for run in runs)
     branches = sum((run.branches for run in runs), Counter[str]())
-    return Report(len(runs), len(rounds), scored, sum(run.unjudged for run in runs), branches)
+    return Report(len(runs), len(rounds), scored, unjudged, forgone, branches)
 
 
 def report_of(run: Match, when: str = "", cause: str = "", final: bool = False) -> Report:

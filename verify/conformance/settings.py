@@ -8,20 +8,23 @@ from typing import Any
 import numpy as np
 
 import hcb
-from hcb.protocol.inputs import integer, positive, real, reals
+from hcb.protocol.inputs import integer, positive, real, reals, switch
+from hcb.protocol.interface import REWARDS
 from verify.conformance.algorithm import Algorithm, Stage
 from verify.errors import UsageError
 
 MIN_RIDGE = 0.01
+MAX_DISCOUNT = 1 - 1e-9
 MAX_SIZES = {"arms": 1000, "dim": 200, "states": 50, "actions": 50, "steps": 50, "levels": 10}
-REWARDS = "binary", "unit", "real"  # Each includes those before it.
-_STYLES = {"payouts", "features", "correlation", "signal", "trees", "starts"}  # The check's own business.
+# The fields of a case that are the check's own business.
+_STYLES = {"payouts", "features", "correlation", "signal", "trees", "starts", "terminals", "spread"}
 
 
 def names_of(algorithm: Algorithm) -> list[str]:
     fields = [name for name in algorithm.stages["decisions"].menus if name not in _STYLES]
     features = ["feature_scale"] * ("dim" in fields)
-    return [*algorithm.parameters, "rounds", *fields, *features, "rewards", "tolerance", "restore", "delay"]
+    options = ["rewards", "tolerance", "restore", *["delay"] * algorithm.takes_delay]
+    return [*algorithm.parameters, "rounds", *fields, *features, *options]
 
 
 def with_settings(
@@ -46,8 +49,9 @@ def with_settings(
     parameters = {**algorithm.parameters, **chosen}
     stages = algorithm.stages_for(parameters) if algorithm.stages_for else algorithm.stages
     narrowed = {name: _narrow(stage, fixed) for name, stage in stages.items()}
-    if "many-arms" in stages and narrowed["many-arms"].menus["arms"] != stages["many-arms"].menus["arms"]:
-        del narrowed["many-arms"]
+    for size in "arms", "actions":
+        if (name := f"many-{size}") in stages and narrowed[name].menus[size] != stages[name].menus[size]:
+            del narrowed[name]
     return replace(
         algorithm,
         stages=narrowed,
@@ -77,21 +81,17 @@ def _read_options(algorithm: Algorithm, fixed: dict[str, Any]) -> dict[str, Any]
     readers: dict[str, Any] = {
         "tolerance": lambda key, value: max(real(key, value, 0, 1), 1e-12),
         "delay": lambda key, value: integer(key, value, 0, 1000),
-        "restore": _switch,
+        "restore": switch,
         "feature_scale": lambda key, value: positive(key, value, 1e4),
     }
     options = {key: read(key, fixed.pop(key)) for key, read in readers.items() if key in fixed}
-    if isinstance(fixed.get("rewards", ""), str) or algorithm.game.kind != "episodic":
+    if isinstance(fixed.get("rewards", ""), str) or not algorithm.game.tells_rewards:
         allowed = REWARDS[: REWARDS.index(algorithm.rewards) + 1]
         if "rewards" in fixed:
             options["rewards"] = kind = fixed.pop("rewards")
             if not (isinstance(kind, str) and kind in allowed):
                 raise UsageError(f"rewards must be {' or '.join(allowed)} for this algorithm, not {kind!r}")
     return options
-
-
-def _switch(key: str, value: Any) -> bool:
-    return value if isinstance(value, bool) else bool(integer(key, value, 0, 1))
 
 
 def _read_fields(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -105,7 +105,11 @@ def _read_fields(settings: Mapping[str, Any]) -> dict[str, Any]:
             if fixed.setdefault(key, size) != size:
                 raise UsageError(f"rewards has {size} {key}, not {fixed[key]}")
     for key in fixed.keys() & {"blocks", "warm_start"}:
-        fixed[key] = _switch(key, fixed[key])
+        fixed[key] = switch(key, fixed[key])
+    if "discount" in fixed:
+        fixed["discount"] = real("discount", fixed["discount"], 0, MAX_DISCOUNT)
+    if "limit" in fixed:
+        fixed["limit"] = integer("limit", fixed["limit"] or 0)
     fixed = {key: np.asarray(value).tolist() for key, value in vars(hcb.Spec(**fixed)).items()}
     sizes = {**fixed, "levels": len(fixed.get("thresholds", ()))}
     for key, limit in MAX_SIZES.items():

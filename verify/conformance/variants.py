@@ -23,6 +23,8 @@ LOGS = {"log10 is used for the natural log": math.log(10), "log2 is used for the
 class Forgetful:
     """A reference that misses every second update. It is also the usual control."""
 
+    lost = False  # Its choices soon differ from the learner's, and that must not end the run.
+
     def __init__(self, make: Maker, spec: Any, kept: int = 1, clocked: int = 0) -> None:
         """Calls are `kept` if odd (1) or if even (0). If `clocked`, a missed round still counts toward t."""
         self.reference, self.calls, self.kept, self.clocked = make(spec), 0, kept, clocked

@@ -25,6 +25,7 @@ def policy():
 def no_causes(monkeypatch):
     """For tests of the verdict alone. Finding the cause often takes longer than finding the fault."""
     monkeypatch.setattr(checker.Checker, "cause", lambda *_, **__: "")
+    monkeypatch.setattr(checker.exact, "explain", lambda *_: (None, []))
     monkeypatch.setattr(checker.likely, "explain", lambda test: (None, []))
     monkeypatch.setattr(checker.findings, "sentence", lambda *_: "")
 

@@ -184,7 +184,7 @@ SLIPS = {
     "alpha squared": ("linucb", {"bonus": lambda s, *a: s.spec.alpha * Rows.bonus(s, *a)}, False, r"alpha \*\* 2"),
     "bonus grows": ("linucb", {"bonus": lambda s, *a: math.sqrt(math.log(s.t + 2)) * Rows.bonus(s, *a)}, False, None),
     "noise shrinks twice": ("lints", {"bonus": lambda s, *a: Rows.noise(s, *a) / math.sqrt(s.t + 1)}, False, r"/ sqrt\(t \+ 1\)"),
-    "prior of 3 failures": ("thompson", {"posterior": lambda s: (1 + s.total, 3 + s.n - s.total)}, False, r"3 \+ failures"),
+    "prior of 3 failures": ("thompson", {"posterior": lambda s: (1 + s.total, 3 + s.n - s.total)}, False, r"3 \+ failures|failures \+ 2\)"),
     "successes doubled": ("thompson", {"posterior": lambda s: (1 + 2 * s.total, 1 + s.n - s.total)}, False, r"2 \* successes"),
     "explores when it should not": ("epsilon-greedy", {"rate": lambda s: 1 - s.spec.epsilon}, False, r"90%|1 - epsilon"),
     "rate over root t": ("epsilon-greedy", {"rate": lambda s: 0.1 / math.sqrt(s.t + 1)}, True, r"epsilon / sqrt\(t \+ 1\)"),

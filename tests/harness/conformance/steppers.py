@@ -99,7 +99,9 @@ class Stepper:
         self.spec, self.rng, self.twist = spec, rng, twist
         self.rule = twist if twist in ("q-learning", "sarsa", "expected-sarsa") else algorithm
         self.own, shape = random.Random(int(rng.integers(2**32))), (spec.states, spec.actions)
-        self.q = np.full(shape, 1 if twist == "starts at 1" else spec.initial, "f4" if twist == "float32" else "f8")
+        self.q = np.full(
+            shape, 1 if twist == "starts at 1" else spec.initial, "f4" if twist == "float32" else "f8"
+        )
         self.n, self.t, self.planned, self.waiting, self.ended_in = np.zeros(shape), 0, None, None, None
 
     def chances(self, state):
@@ -136,9 +138,9 @@ class Stepper:
             twist == "no update on truncation" and truncated and not terminated
         ):
             return
-        if twist == "deferred" and (self.rule != "sarsa" or not (terminated or truncated)):
-            self.waiting = state, action, step
-        elif twist == "bootstraps from the reset state" and truncated and not terminated:
+        if (twist == "deferred" and (self.rule != "sarsa" or not (terminated or truncated))) or (
+            twist == "bootstraps from the reset state" and truncated and not terminated
+        ):
             self.waiting = state, action, step
         else:
             at = state if twist == "next action from the old state" else following
@@ -192,7 +194,9 @@ class Stepper:
             "discounts the old value too": reward + discount * (onward - old),
             "old value not subtracted": reward + discount * onward,
         }.get(twist, reward + discount * onward - old)
-        q[state, action] = reward if terminated and twist == "terminal reward replaces Q" else old + rate * change
+        q[state, action] = (
+            reward if terminated and twist == "terminal reward replaces Q" else old + rate * change
+        )
         if twist == "rows are one list":
             q[:] = q[state]
 

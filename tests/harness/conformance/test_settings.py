@@ -28,9 +28,8 @@ def test_the_kl_index_solves_its_equation(level):
 @pytest.mark.thorough
 @pytest.mark.parametrize("name", NAMES)
 def test_each_built_in_survives_restores_and_late_feedback(name):
-    audit = verify.check(
-        name, name, settings={"restore": 1, "delay": 3} | ({"c": 0.01} if name == "ucbvi" else {})
-    )
+    settings = {"restore": 1} | {"sarsa": {}, "ucbvi": {"delay": 3, "c": 0.01}}.get(name, {"delay": 3})
+    audit = verify.check(name, name, settings=settings)
     assert {result.verdict for result in audit} <= {"supported", "inconclusive"}  # Of so brief a control.
 
 

@@ -5,8 +5,18 @@ from typing import Any
 import numpy as np
 
 import hcb
+from hcb.problems import bandit
 from hcb.protocol.interface import Slot
-from verify.conformance.decisions import Array, Case, Decision, Round, judge_top, near_gap, totals_before
+from verify.conformance.decisions import (
+    Array,
+    Case,
+    Decision,
+    Game,
+    Round,
+    judge_top,
+    near_gap,
+    totals_before,
+)
 
 MENUS = {
     "arms": (2, 3, 4, 5, 8, 13),
@@ -21,8 +31,9 @@ REAL_RANGES = (-1, 0), (-2, 2), (0, 5), (-10, 10), (100, 101)
 _STEPS = np.linspace(0, 1, 33)
 
 
-class BanditGame:
-    kind = "bandit"
+class BanditGame(Game):
+    family = bandit.FAMILY
+    rewards = "unit"
     branches = "first pulls", "ties", "near-ties", "clear choices"
 
     def __init__(self, case: Case, rng: np.random.Generator) -> None:
@@ -82,6 +93,9 @@ class BanditGame:
 
     def read(self, context: None) -> tuple[tuple[int, ...], Any]:
         return (self.spec.arms,), ...
+
+    def any_action(self, context: None) -> Any:
+        return np.arange(self.case["k"]) if self.action.shape else 0
 
     def objection(self, round: Round) -> str:
         repeats = self.action.shape and len(set(round.action.tolist())) < len(round.action)

@@ -9,6 +9,7 @@ import numpy as np
 from verify.conformance.algorithm import Algorithm, Fit, Maker, Menus, Stage
 from verify.conformance.bandit.game import MENUS, BanditGame
 from verify.conformance.decisions import Array
+from verify.conformance.formula import Formula
 from verify.conformance.variants import forgetful
 
 
@@ -19,7 +20,23 @@ class Arms(NamedTuple):
     t: int  # The rounds seen, at least 1.
 
 
-Formula = Callable[[Arms, Any], Array]
+Rule = Callable[[Arms, Any], Array]
+MEAN = Formula(
+    "an arm's mean",
+    "m + (r - m) / n",
+    spellings=["total / n", "(m * (n - 1) + r) / n"],
+    others={"total": "the sum of its rewards", "t": "the rounds seen"},
+    equal={"total": "m * (n - 1) + r"},
+)
+
+
+def index_formula(text: str, *spellings: str, **options: Any) -> Formula:
+    """In the names of `Arms`."""
+    return Formula("the index", text, spellings, dict.fromkeys(("t", "T", "K"), ""), **options)
+
+
+def rule_of(formula: Formula) -> Rule:
+    return lambda a, spec: formula(spec, m=a.m, v=a.v, n=a.n, t=a.t)
 
 
 class Index:
@@ -28,11 +45,9 @@ class Index:
     t runs `ahead` of the rounds seen or, if `eager`, of the rounds played. They differ under a delay.
     """
 
-    def __init__(
-        self, spec: Any, index: Formula, ahead: int = 0, eager: bool = False, scale: float = 1
-    ) -> None:
+    def __init__(self, spec: Any, index: Rule, ahead: int = 0, eager: bool = False, scale: float = 1) -> None:
         self.spec, self.index, self.t, self.eager, self.scale = spec, index, ahead, eager, scale
-        self.counts, self.sums, self.squares = np.zeros((3, spec.arms))
+        self.counts, self.sums, self.squares, self.means = np.zeros((4, spec.arms))
         self.waiting = 0
 
     def played(self, arms: Any) -> None:
@@ -43,33 +58,40 @@ class Index:
         self.counts[arms] += 1
         self.sums[arms] += rewards
         self.squares[arms] += rewards**2
+        self.means[arms] = self.mean(self.means[arms], rewards, self.counts[arms], self.sums[arms], self.t)
+
+    def mean(self, before: Array, reward: Array, n: Array, total: Array, t: int) -> Array:
+        return MEAN(self.spec, m=before, r=reward, n=n, total=total, t=t)
 
     def upper_bounds(self, context: None) -> Array:
-        return self.scores(self.counts, self.sums, self.squares, self.t + self.waiting)
+        return self.scores(self.counts, self.means, self.squares, self.t + self.waiting)
 
     def if_paid(self, arm: int, rewards: Array) -> tuple[Array, Array]:
         """The next round's scores of the arms as they are, and of this one after each of these rewards."""
-        totals = (self.counts, rewards**0), (self.sums, rewards), (self.squares, rewards**2)
-        counts, sums, squares = (np.concatenate([total, total[arm] + more]) for total, more in totals)
-        scores = self.scores(counts, sums, squares, self.t + self.waiting + 1)
+        n = self.counts[arm] + rewards**0
+        m = self.mean(self.means[arm] + 0 * rewards, rewards, n, self.sums[arm] + rewards, self.t + 1)
+        columns = (self.counts, n), (self.means, m), (self.squares, self.squares[arm] + rewards**2)
+        counts, means, squares = map(np.concatenate, columns)
+        scores = self.scores(counts, means, squares, self.t + self.waiting + 1)
         return scores[: self.spec.arms], scores[self.spec.arms :]
 
-    def scores(self, counts: Array, sums: Array, squares: Array, t: int) -> Array:
+    def scores(self, counts: Array, m: Array, squares: Array, t: int) -> Array:
         n = np.maximum(counts, 1)
-        m = sums / n
         index = self.index(Arms(m, np.maximum(squares / n - m**2, 0), n, max(t, 1)), self.spec)
         return np.where(counts > 0, index if self.scale == 1 else m + self.scale * (index - m), np.inf)
 
 
 def index_algorithm(
-    index: Formula,
-    others: dict[str, Formula],
+    formula: Formula,
+    others: dict[str, str],
     clocked: bool = False,
     menus: Menus = MENUS,
     kind: type[Index] = Index,
     **fields: Any,
 ) -> Algorithm:
     """`others` are wrong indices beside the usual ones. If `clocked`, the index depends on t."""
+    index = rule_of(formula)
+    fields["formulas"] = formula, MEAN
     aheads = {"t, the rounds seen": 0, "t + 1, the current round": 1} if clocked else {"": 0}
     makers = {name: partial(kind, index=index, ahead=ahead) for name, ahead in aheads.items()}
     late = {f"{name}, with those that await feedback": partial(makers[name], eager=True) for name in aheads}
@@ -82,15 +104,16 @@ def index_algorithm(
         "longest-run": Stage("a still longer run", 1, 6000, {**menus, **few}),
     }
     fields.setdefault("fit", Fit(None, scaled=lambda maker, factor: partial(maker, scale=factor)))  # type: ignore[call-arg]
-    variants = _variants(index, others, [partial(kind, ahead=ahead) for ahead in (0, 1)])
+    wrong = {name: rule_of(formula.respelled(text)) for name, text in others.items()}
+    variants = _variants(index, wrong, [partial(kind, ahead=ahead) for ahead in (0, 1)])
     return Algorithm(BanditGame, stages, makers, variants, late if clocked else {}, **fields)
 
 
-def _variants(index: Formula, others: dict[str, Formula], kinds: list[Any]) -> dict[str, list[Maker]]:
+def _variants(index: Rule, others: dict[str, Rule], kinds: list[Any]) -> dict[str, list[Maker]]:
     def bonus(a: Arms, spec: Any) -> Array:
         return index(a, spec) - a.m
 
-    formulas: dict[str, Formula] = {
+    formulas: dict[str, Rule] = {
         "the index is clipped at 1": lambda a, spec: np.minimum(index(a, spec), 1),
         "the square root is dropped from the bonus": lambda a, spec: a.m + bonus(a, spec) ** 2,
         "the mean is divided by the count twice": lambda a, spec: a.m / a.n + bonus(a, spec),
@@ -127,7 +150,7 @@ class _Uncounted(Index):
 
 
 class _Cold(Index):
-    def __init__(self, spec: Any, index: Formula, ahead: int, unseen: int) -> None:
+    def __init__(self, spec: Any, index: Rule, ahead: int, unseen: int) -> None:
         super().__init__(spec, index, ahead)
         self.unseen = unseen
 

@@ -4,16 +4,16 @@ A reference has `chances`, each action's probability, or can only `draw` actions
 action, the first that a right learner may play in its place.
 """
 
-import operator
-from collections.abc import Callable, Collection, Mapping
-from functools import partial
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
 
 from verify.conformance.algorithm import Algorithm, Maker, Stage
 from verify.conformance.bandit.game import MENUS, BanditGame
+from verify.conformance.bandit.index import MEAN
 from verify.conformance.decisions import Array
+from verify.conformance.formula import rewritten
 from verify.conformance.variants import forgetful
 
 DRAWS = 63
@@ -43,12 +43,13 @@ class Tally:
     def __init__(self, spec: Any) -> None:
         self.spec, self.arms = spec, np.arange(spec.arms)
         self.n, self.sums, self.m = np.zeros((3, spec.arms))
-        self.estimate: Callable[[float, float], float] = operator.truediv
+        self.t = 0
 
     def update(self, context: None, arm: int, reward: float) -> None:
         self.n[arm] += 1
         self.sums[arm] += reward
-        self.m[arm] = self.estimate(self.sums[arm], self.n[arm])
+        self.t += 1
+        self.m[arm] = MEAN(self.spec, m=self.m[arm], r=reward, n=self.n[arm], total=self.sums[arm], t=self.t)
 
     def ties(self, context: None, tie: float) -> Array:
         return self.arms
@@ -65,15 +66,11 @@ def first_equal(rows: Array) -> Array:
 
 
 def wrong_means(makers: Collection[Maker]) -> dict[str, list[Maker]]:
-    def estimating(make: Maker, estimate: Callable[[float, float], float], spec: Any) -> Any:
-        (reference := make(spec)).estimate = estimate
-        return reference
-
-    estimates = {
-        "the sum of rewards is used for their mean": lambda total, n: total,
-        "the mean divides by n + 1": lambda total, n: total / (n + 1),
+    means = {
+        "the sum of rewards is used for their mean": "total",
+        "the mean divides by n + 1": "total / (n + 1)",
     }
-    return {name: [partial(estimating, make, way) for make in makers] for name, way in estimates.items()}
+    return {name: [rewritten(make, MEAN, text) for make in makers] for name, text in means.items()}
 
 
 def bandit_algorithm(

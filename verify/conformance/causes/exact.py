@@ -1,7 +1,9 @@
-"""The parameter and the variants under which a deterministic learner's runs have no fault."""
+"""The causes under which a learner's runs have no fault, in its actions or in the numbers that it shows."""
 
+import itertools
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,16 +11,33 @@ from typing import Any
 import numpy as np
 
 from verify.conformance.algorithm import Algorithm, Maker, sample
-from verify.conformance.causes.findings import KNOWN_FACTORS, fixed_value, roundings, scaled
-from verify.conformance.decisions import TIE, Array, Decision
-from verify.conformance.matches import Match, follow, play
+from verify.conformance.causes.edits import Edit, edits_of
+from verify.conformance.causes.findings import (
+    KNOWN_FACTORS,
+    MANY_FIT,
+    MOST_NAMED,
+    fixed_value,
+    roundings,
+    scaled,
+)
+from verify.conformance.decisions import TIE, Array, Decision, Round, decide
+from verify.conformance.distribution import passes_as
+from verify.conformance.formula import BREAKDOWNS
+from verify.conformance.matches import Match, drawing, follow, play
 
 STUCK = "it always plays the first option, as argmax does when every score is NaN"
 MANY_TIES = 100  # Rounds. With fewer, the share of them that a learner settles rightly says little.
+MORE_TIES = (
+    0.2  # A changed formula that ties in this much more of the rounds permits too much to explain any.
+)
+SCREEN = 60  # The rounds on which changed formulas are first tried. More make it slower, and no more exact.
+
+Sample = list[tuple[Match, set[int]]]  # Some rounds of some runs.
 
 
+@np.errstate(all="ignore")
 def explain(make: Callable[..., Any], algorithm: Algorithm, failed: Match) -> tuple[float | None, list[str]]:
-    """The factor by which the parameter is off, if that explains all runs, and the variants that do.
+    """The factor by which the parameter is off, if that explains all runs, and the other causes that do.
 
     A short history fits many candidates. So each must also explain whole further runs, and then more whose
     near-ties are the candidate's own.
@@ -30,49 +49,156 @@ def explain(make: Callable[..., Any], algorithm: Algorithm, failed: Match) -> tu
             ties: list[bool] = []
             if not all(_explains(maker, run, ties) for run in runs) or _only_permits(ties, right, runs):
                 continue
-            if algorithm.slow_start or all(_explains(maker, run, []) for run in further(maker, 1)):
+            steered = algorithm.slow_start or all(_explains(maker, run, []) for run in further(maker, 1))
+            if steered and _draws_as(make, algorithm, maker):
                 left.append((name, maker))
     names = [name for name, _ in left]
-    if all(_is_first(round.action) for run in runs for round in run.decided):
+    if not algorithm.randomised and all(_is_first(round.action) for run in runs for round in run.decided):
         # Many faults give that play, and the learner's scores may tell them apart.
         return None, [name for name, maker in left if _gives_the_scores(maker, runs)] or [*names, STUCK]
-    if algorithm.fit and fixed_value(algorithm) != 0 and _misfit(right, runs[1:], 0):
+    if algorithm.fit and fixed_value(algorithm) != 0 and _misfit(right, _whole(runs[1:]), 0):
         for maker in algorithm.conventions.values():
-            if factor := _fit(algorithm, maker, runs[:], further):
+            factor = _fit(
+                partial(scaled, algorithm, maker), fixed_value(algorithm) or 1, _whole(runs), further
+            )
+            if (
+                factor
+                and abs(factor - 1) > 1e-3
+                and _draws_as(make, algorithm, scaled(algorithm, maker, factor))
+            ):
                 return factor, names
-    return None, names
+    precise = [name for name in names if name not in algorithm.vague]
+    precise = precise or [name for name, shows in algorithm.symptoms.items() if shows(make, algorithm)]
+    return None, precise or _changed_formulas(make, algorithm, runs) or names
+
+
+def _draws_as(make: Callable[..., Any], algorithm: Algorithm, maker: Maker) -> bool:
+    """A cause that explains the numbers that a randomised learner shows must explain its actions too."""
+    return not algorithm.randomised or passes_as(make, algorithm, maker, 0.1)
+
+
+def _changed_formulas(make: Callable[..., Any], algorithm: Algorithm, runs: list[Match]) -> list[str]:
+    """The edits that explain every round. A constant is fitted only if none does without."""
+    edits = edits_of(algorithm)
+    for free in (False, True):
+        for position, (convention, right) in enumerate(algorithm.conventions.items()):
+            trial = _EditTrial(make, algorithm, right, runs)
+            passed = filter(None, (trial.passed(edit) for edit in edits if free == (edit.unit is not None)))
+            found = list(itertools.islice(passed, 1 if free else MOST_NAMED + 1))
+            if len(found) > MOST_NAMED:
+                return [MANY_FIT]
+            if found:
+                return [f"{edit}" + f", if the convention is {convention}" * bool(position) for edit in found]
+    return []
+
+
+class _EditTrial:
+    """An edit is tried on a few telling rounds, then on all the runs, and last on runs that it steers."""
+
+    def __init__(
+        self, make: Callable[..., Any], algorithm: Algorithm, right: Maker, runs: list[Match]
+    ) -> None:
+        self.make, self.algorithm, self.right, self.runs = make, algorithm, right, runs
+        decisions = [list(_decisions(right, run)) for run in runs]
+        self.screen = _telling(runs, decisions)
+        flat = [decision for run in decisions for decision in run]
+        self.most_ties = sum(map(_is_open, flat)) + MORE_TIES * len(flat)
+
+    def passed(self, edit: Edit) -> Edit | None:
+        with suppress(*BREAKDOWNS):
+            fitted = edit if edit.unit is None else self._fitted(edit, edit.unit)
+            if fitted and self._explains(fitted.applied_to(self.right)):
+                return fitted
+        return None
+
+    def _fitted(self, edit: Edit, unit: float) -> Edit | None:
+        def family(factor: float) -> Maker:
+            return edit.at(factor).applied_to(self.right)
+
+        screened = partial(_misfit_at, family, self.screen)
+        # A factor that compounds from round to round, as in forgetting, shows only on a fine grid.
+        spans = (_narrow(screened, -width, width, SCREEN, exact=True) for width in (3.5, 0.3))
+        if not (span := next(filter(None, spans), None)):
+            return None
+        further = partial(_further, self.make, self.algorithm)
+        factor = _fit(family, unit, _whole(self.runs), further, (span[0] - 0.2, span[1] + 0.2))
+        return edit.at(factor) if factor else None
+
+    def _explains(self, maker: Maker) -> bool:
+        if _misfit(maker, self.screen, 0) or _misfit(maker, _whole(self.runs), 0):
+            return False
+        if sum(_is_open(found) for run in self.runs for found in _decisions(maker, run)) > self.most_ties:
+            return False
+        # A fault that shows late must be met again, in a run as long.
+        failed = self.runs[0]
+        again = play(self.make, self.algorithm.setup(failed.game.case), {"": maker}, 2 * len(failed.history))
+        if again.failure or _misfit(maker, _whole(_further(self.make, self.algorithm, maker, 1)), 0):
+            return False
+        return _draws_as(self.make, self.algorithm, maker)
+
+
+def _telling(runs: list[Match], decisions: list[list[Decision]]) -> Sample:
+    """The first rounds in which the reference is wrong, and as many in which it is narrowly right."""
+    chosen, room = [], SCREEN
+    for run, judged in zip(runs, decisions, strict=True):
+        wrong = [t for t, decision in enumerate(judged) if decision.fault][: SCREEN // 6]
+        if wrong and room > 0:
+            close = [t for t, decision in enumerate(judged[: wrong[-1]]) if "near-ties" in decision.branches]
+            chosen.append((run, {*wrong, *close[-len(wrong) :]}))
+            room -= len(chosen[-1][1])
+    return chosen
+
+
+def _whole(runs: list[Match]) -> Sample:
+    return [(run, set(range(len(run.decided)))) for run in runs if run.decided]
+
+
+def _is_open(decision: Decision) -> bool:
+    if decision.chances:
+        return bool((decision.chances.ties == decision.chances.action).sum() > 1)
+    return bool({"ties", "first pulls"} & {*decision.branches}) or not decision.judged
 
 
 def _further(make: Callable[..., Any], algorithm: Algorithm, steering: Maker, batch: int) -> list[Match]:
-    stage, count = (algorithm.stages["long-runs"], 2) if algorithm.slow_start else (algorithm.protocol, 12)
-    games = (algorithm.setup(sample(stage.menus, batch * count + seed)) for seed in range(count))
-    runs = (play(make, game, {"": steering}, min(stage.rounds, 1000), judged=False) for game in games)
+    plan = [(algorithm.protocol.menus, algorithm.protocol.rounds)] * 12
+    if algorithm.slow_start:  # Two long runs would leave a wrong power of a size looking like a constant.
+        long, short = algorithm.stages["long-runs"], algorithm.stages["decisions"]
+        plan = [(short.menus, 60)] * 8 + [(long.menus, min(long.rounds, 1000))] * 2
+    runs = []
+    for seed, (menus, rounds) in enumerate(plan, start=batch * len(plan)):
+        case = sample(menus, seed)
+        runs.append(play(make, algorithm.setup(case), {"": steering}, rounds, judged=False))
     return [run for run in runs if not run.broken]
 
 
 def _fit(
-    algorithm: Algorithm, right: Maker, runs: list[Match], further: Callable[..., list[Match]]
+    family: Callable[[float], Maker],
+    unit: float,
+    rounds: Sample,
+    further: Callable[..., list[Match]],
+    span: tuple[float, float] | None = (-3.5, 3.5),
 ) -> float | None:
-    """Runs that are steered by one fit narrow the next, until a round number explains fresh ones."""
-
-    def misfit(factor: float, limit: float = 0) -> float:
-        return _misfit(scaled(algorithm, right, factor), runs, limit)
-
-    span: tuple[float, float] | None = -3.5, 3.5
+    """Runs that one fit steers narrow the next, until a round multiple of `unit` explains fresh ones."""
+    misfit = partial(_misfit_at, family, rounds)
     for batch in range(2, 7):
         factor = next((known for known in KNOWN_FACTORS if not misfit(known)), None)
-        if not factor and span and (span := _narrow(misfit, *span, sum(len(run.history) for run in runs))):
-            factor = next((f for f in roundings(algorithm, math.exp(sum(span) / 2)) if not misfit(f)), None)
-        if factor is None or abs(factor - 1) < 1e-3 or abs(math.log(factor)) > 3:
+        if not factor and span and (span := _narrow(misfit, *span, sum(len(some) for _, some in rounds))):
+            factor = next((f for f in roundings(unit, math.exp(sum(span) / 2)) if not misfit(f)), None)
+        if factor is None or abs(math.log(factor)) > 3:
             return None
-        runs[:0] = further(scaled(algorithm, right, factor), batch)
+        rounds[:0] = _whole(further(family(factor), batch))
         if not misfit(factor):
             return float(factor)
     return None
 
 
-def _narrow(misfit: Callable[..., float], low: float, high: float, rounds: int) -> tuple[float, float] | None:
-    """An interval of log factors around those with the least misfit, by ever finer grids."""
+def _narrow(
+    misfit: Callable[..., float], low: float, high: float, rounds: int, exact: bool = False
+) -> tuple[float, float] | None:
+    """An interval of log factors around those with the least misfit, by ever finer grids.
+
+    If `exact`, it stops at the first factor that fits, and gives up on a plateau of factors that do not.
+    """
     for _ in range(9):
         # A factor that is nearly right errs in a share of rounds that falls with its distance.
         grid, least, best = np.linspace(low, high, 9), 1 + rounds * (high - low) / 3, list[int]()
@@ -82,27 +208,46 @@ def _narrow(misfit: Callable[..., float], low: float, high: float, rounds: int) 
         if not best:
             return None
         low, high = grid[min(best) - 1], grid[max(best) + 1]
-        if len(best) > 2:
+        if len(best) > 2 or (exact and not least):
             break
-    return low, high
+    return None if exact and least else (low, high)
 
 
-def _misfit(maker: Maker, runs: list[Match], limit: float) -> float:
-    """The wrong decisions, and how far any scores are off. It stops counting once past the `limit`."""
+def _misfit_at(family: Callable[[float], Maker], rounds: Sample, factor: float, limit: float = 0) -> float:
+    try:
+        return _misfit(family(factor), rounds, limit)
+    except BREAKDOWNS:
+        return math.inf
+
+
+def _misfit(maker: Maker, rounds: Sample, limit: float) -> float:
+    """The wrong decisions, and how far any numbers shown are off. It stops counting once past the `limit`."""
     total = 0.0
-    for run in runs:
-        for reference, round in follow(maker, run):
-            total += bool(run.game.judge(reference, replace(round, scores=None)).fault)
-            if (
-                round.scores is not None
-                and np.isfinite(wanted := reference.upper_bounds(round.context)).all()
-            ):
-                total += min(
-                    max((abs(round.scores - wanted) / (1 + abs(wanted))).max() - round.tie / 4, 0), 1
-                )
-            if total > limit:
-                return total
+    for run, chosen in rounds:
+        rng = drawing(run.game)
+        for t, (reference, round) in zip(range(max(chosen) + 1), follow(maker, run), strict=False):
+            if t in chosen:
+                total += _error(run, reference, round, rng)
+                if total > limit:
+                    return total
     return total
+
+
+def _error(run: Match, reference: Any, round: Round, rng: np.random.Generator) -> float:
+    decision = decide(run.game, reference, round, rng)
+    if not decision.fault or round.scores is None:
+        return decision.error if decision.fault else 0.0
+    action = decide(run.game, reference, replace(round, scores=None), rng)
+    return bool(action.fault) + (_score_error(run, reference, round) or 1.0 * (not action.fault))
+
+
+def _score_error(run: Match, reference: Any, round: Round) -> float:
+    if not hasattr(reference, "upper_bounds"):
+        return 0.0
+    meant = run.game.read(round.context)[1]
+    wanted = reference.upper_bounds(round.context)[meant]
+    errors = abs(round.scores[meant] - wanted) / (1 + abs(wanted))
+    return float(min(errors[np.isfinite(wanted)].max(initial=0), 1))
 
 
 def _is_first(action: Array) -> bool:
@@ -132,7 +277,8 @@ def _gives_the_scores(variant: Maker, runs: list[Match]) -> bool:
 
 
 def _decisions(maker: Maker, run: Match) -> Iterator[Decision]:
-    return (run.game.judge(reference, round) for reference, round in follow(maker, run))
+    rng = drawing(run.game)
+    return (decide(run.game, reference, round, rng) for reference, round in follow(maker, run))
 
 
 def _only_permits(ties: list[bool], right: Maker, runs: list[Match]) -> bool:

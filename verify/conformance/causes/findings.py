@@ -8,7 +8,9 @@ from verify.conformance.algorithm import Algorithm, Maker
 from verify.conformance.settings import names_of
 from verify.conformance.variants import retuned
 
-NO_CAUSE = "no known variant explains the learner's runs"
+NO_CAUSE = "none fits: no known variant explains the learner's runs, and no small change to a formula does"
+MANY_FIT = "several changes to a formula fit the learner's runs equally well, so none is named"
+MOST_NAMED = 4  # Causes that the runs cannot tell apart.
 KNOWN_FACTORS = {
     math.log(10) ** -0.5: "as with log10",
     math.log(2) ** -0.5: "as with log2",
@@ -38,9 +40,8 @@ def fixed_value(algorithm: Algorithm) -> float | None:
     return values.pop() if len(values) == 1 else None
 
 
-def roundings(algorithm: Algorithm, factor: float) -> list[float]:
-    """Factors near this one that make the parameter a round number, the roundest first."""
-    unit = fixed_value(algorithm) or 1.0
+def roundings(unit: float, factor: float) -> list[float]:
+    """Factors near this one whose multiple of `unit` is a round number, the roundest first."""
     power = 10.0 ** math.floor(math.log10(value := factor * unit))
     roundest = min((step * power for step in (1, 2, 5, 10)), key=lambda near: abs(near - value))
     return [near / unit for near in (roundest, *(float(f"{value:.{digits}g}") for digits in range(1, 7)))]
@@ -78,7 +79,7 @@ def sentence(
 def _fitted(algorithm: Algorithm, factor: float, passes: Passes) -> str:
     assert algorithm.fit
     wanted = fixed_value(algorithm) or 1.0
-    found = next(value * wanted for value in roundings(algorithm, factor) if abs(value / factor - 1) < 5e-5)
+    found = next(value * wanted for value in roundings(wanted, factor) if abs(value / factor - 1) < 5e-5)
     shown = next(
         near for digits in range(2, 9) if abs((near := round(factor, digits)) - 1) > 10**-digits > 0 < near
     )
@@ -101,7 +102,7 @@ def _candidates(
     others += [("warm_start", 1), ("blocks", 1)] * (not (explained and algorithm.randomised))
     others += [("feature_scale", 1)] * (settings.get("feature_scale", 1) > 1)
     if not explained and not algorithm.slow_start:  # These blunt the check, so they hide known faults too.
-        kind = algorithm.settings.get("rewards", "unit" if algorithm.game.kind == "bandit" else "real")
+        kind = algorithm.settings.get("rewards", algorithm.game.rewards)
         others += [
             ("rewards", narrower)
             for narrower in {"real": ("unit", "binary"), "unit": ("binary",)}.get(kind, ())

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 import hcb
+from hcb.problems import episodic
 from hcb.protocol.interface import Slot
-from verify.conformance.decisions import Array, Case, Decision, Round, closeness, tolerance
+from verify.conformance.decisions import Array, Case, Decision, Game, Round, closeness, tolerance
 
 MENUS = {
     "states": (2, 3, 4, 5),
@@ -38,8 +39,9 @@ class Step(NamedTuple):
     bonus: Array = None
 
 
-class MdpGame:
-    kind = "episodic"
+class MdpGame(Game):
+    family = episodic.FAMILY
+    tells_rewards = True
     branches = "ties", "near-ties", "clear choices", "data lower a value", "data change the best action"
 
     def __init__(self, case: Case, rng: np.random.Generator) -> None:
@@ -63,10 +65,7 @@ class MdpGame:
         fields = {name: case[name] for name in ("rounds", "delta", "states", "actions", "steps")}
         self.spec = hcb.Spec(**fields, rewards=np.array(rewards, float))
         self.action = Slot((steps, states), int, 0, actions - 1)
-        self.q_shapes = (shape,)  # `upper_bounds` may give Q in place of its maximum.
-
-    def opening(self) -> list[Round]:
-        return []
+        self.q_shapes = (shape,)
 
     def pose(self, reference: Any) -> Round:
         return Round(
@@ -83,8 +82,8 @@ class MdpGame:
     def read(self, context: int) -> tuple[tuple[int, ...], Any]:
         return self.action.shape, ...
 
-    def objection(self, round: Round) -> str:
-        return ""
+    def any_action(self, context: int) -> Array:
+        return np.zeros(self.action.shape, int)
 
     def judge(self, reference: Any, round: Round) -> Decision:
         """Some way of breaking ties must explain the policy, and some way the scores."""

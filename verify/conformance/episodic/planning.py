@@ -11,7 +11,8 @@ import numpy as np
 from verify.conformance.algorithm import Algorithm, Maker, Stage
 from verify.conformance.decisions import Array, tolerance
 from verify.conformance.episodic.game import LONG_MENUS, MENUS, MdpGame, Step, count_visits
-from verify.conformance.variants import LOGS, forgetful
+from verify.conformance.formula import Formula
+from verify.conformance.variants import LOGS, Forgetful, forgetful, retuned
 
 
 class Data(NamedTuple):
@@ -21,6 +22,7 @@ class Data(NamedTuple):
     n: Array  # (states, actions), at least 1
     log: float  # L
     left: int  # H - h
+    spec: Any
 
 
 class Onward(NamedTuple):
@@ -75,7 +77,7 @@ class Planner:
         data, (high, floor, bonus, blur) = None, Onward(0.0, 0.0)
         if later:
             n = np.maximum(self.counts[h].sum(axis=-1), 1)
-            data = Data(self.counts[h] / n[..., None], n, self.log, len(later))
+            data = Data(self.counts[h] / n[..., None], n, self.log, len(later), self.spec)
             high, floor, bonus, blur = self.onward(data, upper, lower)
         q = self.q(h, high, upper.max())
         best, informed = q.max(axis=1), bool((q - self.spec.rewards[h]).min() < upper.max() - 1e-9)
@@ -99,7 +101,14 @@ def planner(onward: Callable[..., Onward], events: int, kind: type[Planner] = Pl
     return lambda spec: kind(spec, onward, union_log(spec, events))
 
 
-def planning_stages(runs: int, rounds: int, **menus: tuple[Any, ...]) -> dict[str, Stage]:
+def _halved_and_forgetful(make: Maker, spec: Any) -> Forgetful:
+    return Forgetful(retuned(make, c=lambda spec: spec.c / 2), spec)
+
+
+CONTROL_WITH_C = "has half the bonus, and misses every second update", _halved_and_forgetful
+
+
+def planning_stages(runs: int, rounds: int, /, **menus: tuple[Any, ...]) -> dict[str, Stage]:
     long = Stage("long runs too", runs, rounds, LONG_MENUS | menus)
     return {"decisions": Stage("short runs", 30, 15, MENUS), "long-runs": long}
 
@@ -111,10 +120,18 @@ def planning_algorithm(
     runs: int,
     rounds: int,
     slow_start: int,
+    formula: Formula,
 ) -> Algorithm:
     """`others` are wrong versions of `onward`."""
     parts = {"": planner(onward, events)}, _variants(onward, events, dict(others))
-    return Algorithm(MdpGame, planning_stages(runs, rounds), *parts, rewards="unit", slow_start=slow_start)
+    return Algorithm(
+        MdpGame,
+        planning_stages(runs, rounds),
+        *parts,
+        rewards="unit",
+        slow_start=slow_start,
+        formulas=(formula,),
+    )
 
 
 def _variants(onward: Callable[..., Onward], events: int, onwards: dict[str, Any]) -> dict[str, list[Maker]]:

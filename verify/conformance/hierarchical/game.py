@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 
 import hcb
+from hcb.problems import hierarchical
 from hcb.protocol.interface import Slot
 from verify.conformance.decisions import (
     Array,
     Case,
     Decision,
+    Game,
     Round,
     closeness,
     near_gap,
@@ -43,8 +45,8 @@ MENUS = {
 }
 
 
-class TreeGame:
-    kind = "hierarchical"
+class TreeGame(Game):
+    family = hierarchical.FAMILY
     branches = (
         "ties",
         "near-ties",
@@ -68,9 +70,6 @@ class TreeGame:
         self.shapes = [self._shape(levels) for _ in range(5)]
         self.fixed, self.conditioning = self._draw(), Conditioning(self.spec, levels + 1)
 
-    def opening(self) -> list[Round]:
-        return []
-
     def pose(self, reference: Any) -> Round:
         tree = self.fixed if self.case["trees"] == "fixed" else self._draw()
         if self.case["trees"] == "close":
@@ -88,6 +87,9 @@ class TreeGame:
 
     def read(self, context: Any) -> tuple[tuple[int, ...], Any]:
         return (len(context.parents),), paths_of(context)[:, -1]
+
+    def any_action(self, context: Any) -> Any:
+        return paths_of(context)[0, -1]
 
     def objection(self, round: Round) -> str:
         leaves = paths_of(round.context)[:, -1].tolist()

@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 import hcb
+from hcb.problems import linear
 from hcb.protocol.interface import Slot
 from verify.conformance.decisions import (
     SINGLE,
     Array,
     Case,
     Decision,
+    Game,
     Round,
     judge_top,
     near_gap,
@@ -64,10 +66,10 @@ def as_rewards(values: Array, case: Case, rng: np.random.Generator) -> Array:
     return unit if case["rewards"] == "unit" else 1.0 * (rng.random(np.shape(unit)) < unit)
 
 
-class LinearGame:
+class LinearGame(Game):
     """With `blocks`, all arms see one vector, each in columns of its own: that is one model per arm."""
 
-    kind = "linear"
+    family = linear.FAMILY
     branches = "ties", "near-ties", "clear choices", "more arms than dim", "one model per arm"
 
     def __init__(self, case: Case, rng: np.random.Generator) -> None:
@@ -102,9 +104,6 @@ class LinearGame:
 
     def read(self, context: Array) -> tuple[tuple[int, ...], Any]:
         return (len(context),), ...
-
-    def objection(self, round: Round) -> str:
-        return ""
 
     def judge(self, reference: Any, round: Round) -> Decision:
         decision = judge_top(reference.upper_bounds(round.context), round, "row")

@@ -7,18 +7,22 @@ import numpy as np
 
 from verify.conformance.algorithm import Maker
 from verify.conformance.decisions import Array
+from verify.conformance.formula import Formula
+
+GRAM = Formula("the new V", "V + outer(x, x)", others={"r": "", "ridge": ""})
+MOMENT = Formula("the new sum b of rewards times features", "b + r * x", others={"ridge": ""})
 
 
 class Regression:
-    """V = ridge I + sum of x x', and the estimate V^-1 (sum of y x), solved afresh in every round."""
+    """V = ridge I + sum of x x', and the estimate V^-1 (sum of r x), solved afresh in every round."""
 
     def __init__(self, spec: Any) -> None:
-        self.gram, self.moment = spec.ridge * np.eye(spec.dim), np.zeros(spec.dim)
+        self.spec, self.gram, self.moment = spec, spec.ridge * np.eye(spec.dim), np.zeros(spec.dim)
         self.inverse = np.eye(spec.dim) / spec.ridge
 
-    def add(self, x: Array, y: float) -> None:
-        self.gram += x[:, None] * x
-        self.moment += y * x
+    def add(self, x: Array, r: float) -> None:
+        self.gram = GRAM(self.spec, V=self.gram, x=x, r=r)
+        self.moment = MOMENT(self.spec, b=self.moment, x=x, r=r)
         self.inverse = np.linalg.inv(self.gram)
 
     def predict(self, rows: Array) -> tuple[Array, Array]:

@@ -1,21 +1,14 @@
 """A user's reference that shows the scores that it maximises."""
 
-import copy
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
-import hcb
-from verify.conformance.decisions import Array, Decision, Game, Round, tolerance
-from verify.conformance.episodic.game import count_visits, judge_greedy
+from verify.conformance.decisions import Array, Game, Round
 from verify.conformance.guard import Fault, Guarded, Hang
-from verify.conformance.hierarchical.game import paths_of
-from verify.conformance.hierarchical.references.hc_ucb import HcUcb
 from verify.errors import UsageError
 
 
@@ -23,127 +16,75 @@ class Unfit(UsageError):
     """The reference broke the protocol."""
 
 
-class Scored:
-    """The user's reference, as a game expects one. Its faults are not the checked learner's."""
+@dataclass(frozen=True)
+class Manner:
+    """How a reference must be called for its scores to explain its own play."""
 
-    def __init__(self, make: Callable[..., Any], constrained: bool, spec: Any) -> None:
-        self.make, self.constrained, self.spec = make, constrained, spec
+    keeps: Literal["nothing", "a clock", "its choices"] = "nothing"  # In `select`.
+    selects_first: bool = False  # Whether `select` changes its scores before it maximises them.
+    constrained: bool = True  # On trees.
+
+
+class Scored:
+    """The user's reference, as a game expects one. Its faults are not the checked learner's.
+
+    Its `select` is called once a round. If it keeps its choices there, it is `lost` once they are not the
+    learner's.
+    """
+
+    manners: ClassVar[tuple[Manner, ...]] = Manner(), Manner("its choices"), Manner("its choices", True)
+
+    def __init__(self, make: Callable[..., Any], manner: Manner, spec: Any, selects: bool = True) -> None:
+        self.make, self.manner, self.spec, self.selects = make, manner, spec, selects
+        self.selects_first, self.lost = manner.selects_first, False
         self.history: list[tuple[Any, ...]] = []
-        self.others: dict[Any, Guarded] = {}  # The same on other rewards, by what was changed.
 
     def join(self, game: Game) -> None:
         self.game = game
         with blamed():
             self.guarded = Guarded(self.make, game, 0, "reference")
-            self.has_costs = self.guarded.has("cost_bounds")
-        stock = self.constrained and game.kind == "hierarchical" and not self.has_costs
-        self.stock = HcUcb(self.spec) if stock else None
-        if game.kind == "episodic":
-            self.counts = np.zeros((*self.spec.rewards.shape, self.spec.states))
-            self.tilt = float(tolerance(self.spec.steps, tie=game.case["tolerance"]))
+            self.selects = self.selects and self.guarded.has("select")
 
-    def update(self, *round: Any) -> None:
-        self.history.append(round)
-        with blamed():
-            self.guarded.update(*round)
-        if self.stock:
-            self.stock.update(*round)
-        if self.game.kind == "episodic":
-            count_visits(self.counts, *round[1:])
+    def has_scores(self) -> bool:
+        return self.guarded.has("upper_bounds")
 
     def upper_bounds(self, context: Any) -> Array:
         with blamed():
             return self.guarded.upper_bounds(context)
 
-    def path_costs(self, tree: Any) -> Array:
-        if not self.has_costs:
-            return self.stock.path_costs(tree) if self.stock else np.full(paths_of(tree).shape, -np.inf)
+    def begin(self, round: Round) -> None:
+        self.context = round.context
+        if self.selects and self.selects_first:
+            self._select()
+
+    def played(self, action: Any) -> None:
+        if not self.selects:
+            return
+        if not self.selects_first:
+            self._select()
+        if np.array_equal(np.unique(self.chosen), np.unique(action)):
+            return
+        if self.manner.keeps == "its choices":
+            self.lost, self.selects = True, False
+        elif self.manner.keeps == "nothing":
+            self._forget_selects()
+
+    def update(self, *round: Any) -> None:
+        self.history.append(round)
+        if not self.lost:  # It may have no record of an action that it did not choose.
+            with blamed():
+                self.guarded.update(*round)
+
+    def _select(self) -> None:
         with blamed():
-            costs = self.guarded.numbers("cost_bounds", tree, (2, len(tree.parents)))[0][paths_of(tree)]
-            if np.isnan(costs).any():
-                raise Fault("the reference's cost_bounds returned NaN")
-        return costs
+            self.chosen = self.guarded.select(self.context)
 
-    def judge_policy(self, round: Round) -> Decision:
+    def _forget_selects(self) -> None:
+        """It needs no `select`, but may be misled by one that is answered with another action."""
         with blamed():
-            policy = self.guarded.select(round.context) if self.guarded.has("select") else None
-            given = self._values(self.guarded, round.context)
-            if policy is None and given.ndim == 2:
-                raise Fault("on an MDP, a reference needs select, or Q of shape (steps, states, actions)")
-            if given.ndim == 3:
-                values, q = given.max(axis=-1), given
-                test: Any = lambda h, s, a, slack: given[h, s, a] >= values[h, s] - slack  # noqa: E731
-            else:
-                values, q = given, None
-                test = partial(self._is_greedy, round.context, policy, values)
-            decision = judge_greedy(round, values, self.counts, test, q)
-            if decision.fault and self._turns_on_ties(round.context, given):
-                return Decision(["too many ties to judge"], judged=False)
-            if (
-                decision.fault
-                and not judge_greedy(replace(round, tie=3 * round.tie), values, self.counts, test).fault
-            ):
-                return Decision(["near-ties"])  # A jump that small would pass `_turns_on_ties` unseen.
-        return decision
-
-    def _values(self, guarded: Guarded, start: int) -> Array:
-        """Q, if it gives that, and otherwise the values."""
-        shape = self.spec.rewards.shape
-        method, shapes = (
-            ("q_values", [shape]) if guarded.has("q_values") else ("upper_bounds", [shape[:2], shape])
-        )
-        if np.isnan(given := guarded.numbers(method, start, *shapes)).any():
-            raise Fault(f"the reference's {method} returned NaN")
-        return given
-
-    def _is_greedy(
-        self, start: int, policy: Array, values: Array, h: int, s: int, a: int, slack: float
-    ) -> bool:
-        """Values do not show which actions attain them, but more reward for one that does raises them.
-
-        Where the reference's own action cannot raise them either, they are capped, and any action may tie.
-        """
-
-        def raises(action: int, tilt: int | None = None) -> bool:
-            plain = self.spec.rewards if tilt is None else self._tilted(tilt)
-            before = values if tilt is None else self._values(self._other(tilt, plain), start)
-            rewards = plain.copy()
-            rewards[h, s, action] += 2 * slack
-            if rewards.max() > 1:  # No room for a nudge, so the learner has the benefit of the doubt.
-                return action == a
-            # One twin serves while the slack stays about the same, so its own nudge is the measure.
-            nudged = self._other((h, s, action, tilt, math.frexp(slack)[1]), rewards)
-            nudge = nudged.game.spec.rewards[h, s, action] - plain[h, s, action]
-            return bool(self._values(nudged, start)[h, s] > before[h, s] + nudge / 4)
-
-        if a == policy[h, s] or raises(a) or not raises(policy[h, s]):
-            return True
-        return any(raises(a, tilt) for tilt in range(self.spec.actions))
-
-    def _turns_on_ties(self, start: int, given: Array) -> bool:
-        """Whether its values jump when ties go to another action, as OVI's do through its lower values."""
-        twins = (self._other(tilt, self._tilted(tilt)) for tilt in range(self.spec.actions))
-        return any(
-            abs(self._values(twin, start) - given).max() > self.spec.steps * self.tilt for twin in twins
-        )
-
-    def _tilted(self, action: int) -> Array:
-        """Rewards under which this action wins every tie."""
-        return np.clip(self.spec.rewards + self.tilt * ((np.arange(self.spec.actions) == action) - 0.5), 0, 1)
-
-    def _other(self, key: Any, rewards: Array) -> Guarded:
-        """The reference on other rewards, brought up to date. It plans before each episode too."""
-        if key not in self.others:
-            game = copy.copy(self.game)
-            game.spec = hcb.Spec(**vars(self.spec) | {"rewards": rewards})
-            self.others[key] = Guarded(self.make, game, 0, "reference")
-        other = self.others[key]
-        for start, policy, visited in self.history[other.round - 1 :]:
-            if self.guarded.has("select"):
-                other.select(start)
-            other.update(start, policy, visited)
-            other.round += 1
-        return other
+            self.guarded, self.selects = Guarded(self.make, self.game, 0, "reference"), False
+            for round in self.history:
+                self.guarded.update(*round)
 
 
 @contextmanager

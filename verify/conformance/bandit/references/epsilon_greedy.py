@@ -6,9 +6,14 @@ from typing import Any
 import numpy as np
 
 from verify.conformance.algorithm import Fit, Maker
+from verify.conformance.bandit.index import MEAN
 from verify.conformance.bandit.randomised import Tally, bandit_algorithm, tie_with_best, wrong_means
 from verify.conformance.decisions import Array
+from verify.conformance.formula import Formula
 from verify.conformance.variants import retuned
+
+RATE = Formula("the rate of exploration", "epsilon", others={"K": "", "t": "the rounds seen"})
+EXPLORATION_FIT = Fit("epsilon", "it explores in {percent:.3g}% of rounds, not {wanted_percent:.3g}%")
 
 
 class EpsilonGreedy(Tally):
@@ -36,7 +41,7 @@ class EpsilonGreedy(Tally):
 
     def chances(self, context: None) -> Array:
         greedy = self.arms == np.where(self.fresh, self.unseen, self.m).argmax()
-        epsilon = 0 if self.waits and self.fresh.any() else self.spec.epsilon
+        epsilon = 0 if self.waits and self.fresh.any() else RATE(self.spec, t=self.t)
         return (1 - epsilon) * greedy + epsilon * (
             self.explores(greedy) if self.explores else 1 / len(greedy)
         )
@@ -68,5 +73,6 @@ ALGORITHM = bandit_algorithm(
     },
     parameters={"epsilon": 0.1},
     limits={"epsilon": (0, 1)},
-    fit=Fit("epsilon", "it explores in {percent:.3g}% of rounds, not {wanted_percent:.3g}%"),
+    fit=EXPLORATION_FIT,
+    formulas=(RATE, MEAN),
 )

@@ -1,16 +1,9 @@
 """KL-UCB: the largest q with n kl(m, q) <= log t."""
 
-import math
-from typing import Any
-
 import numpy as np
 
-from verify.conformance.bandit.index import Arms, Formula, index_algorithm
+from verify.conformance.bandit.index import index_algorithm, index_formula
 from verify.conformance.decisions import Array
-
-
-def index(a: Arms, spec: Any) -> Array:
-    return largest(a.m, math.log(a.t) / a.n)
 
 
 def largest(m: Array, level: Array) -> Array:
@@ -30,15 +23,25 @@ def largest(m: Array, level: Array) -> Array:
     return q
 
 
-OTHERS: dict[str, Formula] = {
-    "log t has a term 3 log log t": lambda a, spec: largest(
-        a.m, (math.log(a.t) + 3 * math.log(max(math.log(a.t), 1))) / a.n
-    ),
-    "log t is log(1 + t log(t)^2)": lambda a, spec: largest(a.m, math.log1p(a.t * math.log(a.t) ** 2) / a.n),
-    "log10 is used for the natural log": lambda a, spec: largest(a.m, math.log10(a.t) / a.n),
-    "kl is in bits": lambda a, spec: largest(a.m, math.log(2) * math.log(a.t) / a.n),
-    "log t is doubled": lambda a, spec: largest(a.m, 2 * math.log(a.t) / a.n),
-    "the horizon is used in the logarithm": lambda a, spec: index(a._replace(t=spec.rounds), spec),
-    "kl is the Gaussian one, 2 (q - m)^2": lambda a, spec: a.m + np.sqrt(math.log(a.t) / (2 * a.n)),
+def bisected(m: Array, level: Array, steps: int, end: float) -> Array:
+    """A point of what so many halvings leave of [m, 1], from its low `end` 0 to its high end 1."""
+    m = np.minimum(np.maximum(m, 1e-12), 1 - 1e-12)
+    width = (1 - m) / 2**steps
+    return m + width * (np.minimum((largest(m, level) - m) // width, 2**steps - 1) + end)
+
+
+INDEX = index_formula("kl_bound(m, log(t) / n)", functions={"kl_bound": largest, "bisected": bisected})
+OTHERS = {
+    "log t has a term 3 log log t": "kl_bound(m, (log(t) + 3 * log(maximum(log(t), 1))) / n)",
+    "log t is log(1 + t log(t)^2)": "kl_bound(m, log(1 + t * log(t) ** 2) / n)",
+    "log10 is used for the natural log": "kl_bound(m, log10(t) / n)",
+    "kl is in bits": "kl_bound(m, log(2) * log(t) / n)",
+    "log t is doubled": "kl_bound(m, 2 * log(t) / n)",
+    "the horizon is used in the logarithm": "kl_bound(m, log(T) / n)",
+    "kl is the Gaussian one, 2 (q - m)^2": "m + sqrt(log(t) / (2 * n))",
 }
-ALGORITHM = index_algorithm(index, OTHERS, clocked=True, rewards="unit", fit=None)
+for steps in range(1, 9):
+    for end, point in {0: "low end", 0.5: "middle", 1: "high end"}.items():
+        rough = f"the root is found too roughly: bisection stops after {steps} step{'s' * (steps > 1)}"
+        OTHERS[f"{rough}, at the {point} of its interval"] = f"bisected(m, log(t) / n, {steps}, {end})"
+ALGORITHM = index_algorithm(INDEX, OTHERS, clocked=True, rewards="unit", fit=None)

@@ -1,23 +1,10 @@
-"""MOSS: m + sqrt(max(0, log(T / (K n))) / n)."""
+"""MOSS, whose bonus ends once an arm has had its share of the horizon."""
 
-from typing import Any
+from verify.conformance.bandit.index import index_algorithm, index_formula
 
-import numpy as np
-
-from verify.conformance.bandit.index import Arms, Formula, index_algorithm
-from verify.conformance.decisions import Array
-
-
-def index(a: Arms, spec: Any) -> Array:
-    return a.m + bonus(a.n, spec.rounds / spec.arms)
-
-
-def bonus(n: Array, share: float) -> Array:
-    return np.sqrt(np.maximum(np.log(share / n), 0) / n)
-
-
-OTHERS: dict[str, Formula] = {
-    "the round t is used for the horizon": lambda a, spec: a.m + bonus(a.n, a.t / spec.arms),
-    "the logarithm lacks its K": lambda a, spec: a.m + bonus(a.n, spec.rounds),
+INDEX = index_formula("m + sqrt(maximum(log(T / (K * n)), 0) / n)")
+OTHERS = {
+    "the round t is used for the horizon": "m + sqrt(maximum(log(t / (K * n)), 0) / n)",
+    "the logarithm lacks its K": "m + sqrt(maximum(log(T / n), 0) / n)",
 }
-ALGORITHM = index_algorithm(index, OTHERS)
+ALGORITHM = index_algorithm(INDEX, OTHERS)

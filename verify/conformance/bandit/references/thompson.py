@@ -7,16 +7,24 @@ import numpy as np
 
 from verify.conformance.bandit.randomised import DRAWS, Tally, bandit_algorithm
 from verify.conformance.decisions import Array
+from verify.conformance.formula import Formula
+
+A = Formula("the posterior's first parameter", "1 + successes", others={"failures": "", "n": "", "t": ""})
+B = Formula("the posterior's second parameter", "1 + failures", others={"successes": "", "n": "", "t": ""})
 
 
 class Thompson(Tally):
-    def __init__(self, spec: Any, posterior: Any = lambda wins, losses: (1 + wins, 1 + losses)) -> None:
+    def __init__(self, spec: Any, posterior: Any = None) -> None:
         super().__init__(spec)
-        self.posterior = posterior
+        self.posterior = posterior or self._posterior
+
+    def _posterior(self, wins: Array, losses: Array) -> tuple[Array, Array]:
+        counts = {"successes": wins, "failures": losses, "n": self.n, "t": self.t}
+        return A(self.spec, **counts), B(self.spec, **counts)
 
     def draw(self, context: None, rng: np.random.Generator) -> Array:
         a, b = self.posterior(self.sums, self.n - self.sums)
-        return rng.beta(a, b, (DRAWS, len(a))).argmax(axis=1)
+        return rng.beta(a, b, (DRAWS, self.spec.arms)).argmax(axis=1)
 
 
 POSTERIORS = {
@@ -31,6 +39,8 @@ POSTERIORS = {
 ALGORITHM = bandit_algorithm(
     {"": Thompson},
     {name: [partial(Thompson, posterior=posterior)] for name, posterior in POSTERIORS.items()},
+    formulas=(A, B),
+    has_chances=False,
     rewards="binary",
     settings={"rewards": "binary"},
 )

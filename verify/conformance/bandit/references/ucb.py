@@ -1,20 +1,10 @@
-"""UCB: m + sqrt(log(1 / delta) / n)."""
+"""UCB, whose bonus holds at the confidence level delta."""
 
-import math
-from typing import Any
+from verify.conformance.bandit.index import index_algorithm, index_formula
 
-import numpy as np
-
-from verify.conformance.bandit.index import Arms, Formula, index_algorithm
-from verify.conformance.decisions import Array
-
-
-def index(a: Arms, spec: Any) -> Array:
-    return a.m + np.sqrt(-math.log(spec.delta) / a.n)
-
-
-OTHERS: dict[str, Formula] = {
-    "the horizon is used in the logarithm": lambda a, spec: a.m + np.sqrt(math.log(spec.rounds) / a.n),
-    "it is ucb1, with 2 log t in the bonus": lambda a, spec: a.m + np.sqrt(2 * math.log(a.t) / a.n),
+INDEX = index_formula("m + sqrt(log(1 / delta) / n)")
+OTHERS = {
+    "the horizon is used in the logarithm": "m + sqrt(log(T) / n)",
+    "it is ucb1, with 2 log t in the bonus": "m + sqrt(2 * log(t) / n)",
 }
-ALGORITHM = index_algorithm(index, OTHERS)
+ALGORITHM = index_algorithm(INDEX, OTHERS)

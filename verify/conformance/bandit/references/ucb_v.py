@@ -2,18 +2,14 @@
 
 import math
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from verify.conformance.algorithm import Fit
-from verify.conformance.bandit.index import Arms, Formula, Index, index_algorithm
+from verify.conformance.bandit.index import Index, index_algorithm, index_formula, rule_of
 from verify.conformance.decisions import SINGLE, Array
 
-
-def index(a: Arms, spec: Any, weight: float = 3) -> Array:
-    level = spec.zeta * math.log(a.t)
-    return a.m + np.sqrt(2 * a.v * level / a.n) + weight * level / a.n
+INDEX = index_formula("m + sqrt(2 * v * zeta * log(t) / n) + 3 * zeta * log(t) / n")
 
 
 class UcbV(Index):
@@ -34,18 +30,16 @@ class _Unclipped(UcbV):
         return 0 * m if constant.any() else super().upper_bounds(context)
 
 
-OTHERS: dict[str, Formula] = {
-    "the variance is divided by n - 1": lambda a, spec: index(
-        a._replace(v=a.v * a.n / np.maximum(a.n - 1, 1)), spec
-    ),
-    "the variance is taken as m (1 - m)": lambda a, spec: index(a._replace(v=a.m * (1 - a.m)), spec),
-    "the mean square is used for the variance": lambda a, spec: index(a._replace(v=a.v + a.m**2), spec),
-    "the standard deviation is used for the variance": lambda a, spec: index(a._replace(v=a.v**0.5), spec),
-    "the term 3 E / n is dropped": partial(index, weight=0),
-    "the term 3 E / n lacks its 3": partial(index, weight=1),
+OTHERS = {
+    "the variance is divided by n - 1": INDEX.text.replace("v *", "v * n / maximum(n - 1, 1) *"),
+    "the variance is taken as m (1 - m)": INDEX.text.replace("v *", "m * (1 - m) *"),
+    "the mean square is used for the variance": INDEX.text.replace("v *", "(v + m ** 2) *"),
+    "the standard deviation is used for the variance": INDEX.text.replace("v *", "sqrt(v) *"),
+    "the term 3 E / n is dropped": INDEX.text.replace("3 *", "0 *"),
+    "the term 3 E / n lacks its 3": INDEX.text.replace("3 *", ""),
 }
 ALGORITHM = index_algorithm(
-    index,
+    INDEX,
     OTHERS,
     clocked=True,
     kind=UcbV,
@@ -56,5 +50,5 @@ ALGORITHM = index_algorithm(
     rewards="unit",
 )
 ALGORITHM.variants["on constant rewards, a variance rounds below 0 and the index is NaN"] = [
-    partial(_Unclipped, index=index, ahead=ahead) for ahead in (0, 1)
+    partial(_Unclipped, index=rule_of(INDEX), ahead=ahead) for ahead in (0, 1)
 ]

@@ -10,12 +10,15 @@ import numpy as np
 from verify.conformance.algorithm import Algorithm, Fit, Maker, Stage
 from verify.conformance.decisions import Array, Decision, Round
 from verify.conformance.episodic.game import MdpGame, count_visits, judge_greedy
-from verify.conformance.episodic.planning import planning_stages, union_log
-from verify.conformance.variants import Forgetful, forgetful, retuned
+from verify.conformance.episodic.planning import CONTROL_WITH_C, planning_stages, union_log
+from verify.conformance.formula import Formula
+from verify.conformance.variants import forgetful
+
+BONUS = Formula("the bonus", "7 * c * H * log(5 * S * A * H * T / delta) / sqrt(n)")
 
 
 def bonus(n: Array, h: int, spec: Any) -> Array:
-    return 7 * spec.c * spec.steps * union_log(spec, 5) / np.sqrt(n)
+    return BONUS(spec, n=n)
 
 
 class Ucbvi:
@@ -72,10 +75,6 @@ def stages(parameters: Mapping[str, Any]) -> dict[str, Stage]:
     return found | {"long-runs": Stage("a long run with one state", 1, rounds, menus, note)}
 
 
-def _control(make: Maker, spec: Any) -> Forgetful:
-    return Forgetful(retuned(make, c=lambda spec: spec.c / 2), spec)
-
-
 BONUSES = {
     "L lacks the factor 5": lambda n, h, spec: bonus(n, h, spec) * union_log(spec, 1) / union_log(spec, 5),
     "L has T H for T": lambda n, h, spec: (
@@ -99,8 +98,9 @@ ALGORITHM = Algorithm(
     limits={"c": (0, 1e6)},
     passed=("c",),
     fit=Fit("c"),
+    formulas=(BONUS,),
     rewards="unit",
     slow_start=150,
-    control=("has half the bonus, and misses every second update", _control),
+    control=CONTROL_WITH_C,
     stages_for=stages,
 )

@@ -2,25 +2,35 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from verify.conformance.algorithm import Algorithm, Maker, Stage
+from verify.conformance.algorithm import Algorithm, Maker, Stage, sample
 from verify.conformance.decisions import Array, tolerance
+from verify.conformance.formula import Formula
 from verify.conformance.hierarchical.game import MENUS, TreeGame, paths_of
-from verify.conformance.linear.ridge import Regression, ridge_variants
+from verify.conformance.linear.ridge import GRAM, MOMENT, Regression, ridge_variants
+from verify.conformance.matches import play, repeat
 from verify.conformance.variants import LOGS, SCALES, forgetful
+
+UNCONSTRAINED = "the constraints are ignored"
+GAMMA = Formula("Gamma_t", "d * log(1 + t / (ridge * d))", others={"T": ""})
+BETA = Formula(
+    "the radius",
+    "sqrt(ridge) * norm_bound + noise * sqrt(2 * log((levels + 1) / delta) + Gamma)",
+    others={"d": "the dimension"},
+)
 
 
 def gamma(spec: Any, t: int) -> float:
-    return float(spec.dim * math.log(1 + t / (spec.ridge * spec.dim)))
+    return float(GAMMA(spec, t=t))
 
 
 def beta(spec: Any, t: int, regression: Regression) -> float:
-    union = 2 * math.log((len(spec.thresholds) + 1) / spec.delta)
-    return float(math.sqrt(spec.ridge) * spec.norm_bound + spec.noise * math.sqrt(union + gamma(spec, t)))
+    return float(BETA(spec, levels=len(spec.thresholds), Gamma=gamma(spec, t)))
 
 
 class HcUcb:
@@ -84,7 +94,7 @@ def _variants() -> dict[str, list[Maker]]:
     for name, scale in SCALES.items():
         radii[name.format("radius")] = partial(lambda c, *rest: c * beta(*rest), scale)
     costs: dict[str, Callable[..., Array]] = {
-        "the constraints are ignored": lambda low, **_: low - np.inf,
+        UNCONSTRAINED: lambda low, **_: low - np.inf,
         "the last level is unchecked": lambda low, **_: np.c_[low[:, :-1], low[:, -1] - np.inf],
         "only the last level is checked": lambda low, **_: np.c_[low[:, :-1] - np.inf, low[:, -1]],
         "the thresholds are reversed": lambda low, limits, **_: low + limits - limits[::-1],
@@ -123,8 +133,28 @@ class _OtherCosts(HcUcb):
         return self.costs(low=super().path_costs(tree), bonus=bonus, leaf=leaf, limits=self.spec.thresholds)
 
 
+def _ignores_thresholds(make: Callable[..., Any], algorithm: Algorithm) -> bool:
+    """Whether it plays the same whether every path or none is within the thresholds."""
+    for seed in range(8):
+        case = sample(algorithm.protocol.menus, seed)
+        levels = len(case["thresholds"])
+        run = play(make, algorithm.setup(case), {"": HcUcb}, 30, judged=False)
+        for far in 1e6, -1e6:
+            moved = replace(run, game=algorithm.setup({**case, "thresholds": [far] * levels}))
+            if run.broken or repeat(make, [moved]):
+                return False
+    return True
+
+
 STAGES = {
     "decisions": Stage("short runs", 60, 40, MENUS),
     "long-runs": Stage("long runs too", 3, 600, MENUS | {"trees": ("close",)}),
 }
-ALGORITHM = Algorithm(TreeGame, STAGES, {"": HcUcb}, _variants())
+ALGORITHM = Algorithm(
+    TreeGame,
+    STAGES,
+    {"": HcUcb},
+    _variants(),
+    formulas=(BETA, GAMMA, GRAM, MOMENT),
+    symptoms={UNCONSTRAINED: _ignores_thresholds},
+)

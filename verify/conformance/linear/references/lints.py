@@ -8,19 +8,33 @@ import numpy as np
 from verify.conformance.algorithm import Algorithm, Fit, Maker, Stage
 from verify.conformance.bandit.randomised import DRAWS, first_equal, tie_with_best
 from verify.conformance.decisions import Array
+from verify.conformance.formula import Formula
 from verify.conformance.linear.game import MENUS, LinearGame
-from verify.conformance.linear.ridge import Regression, ridge_variants
+from verify.conformance.linear.ridge import GRAM, MOMENT, Regression, ridge_variants
 from verify.conformance.variants import forgetful
+
+SPREAD = Formula(
+    "the scale of the draw's noise", "alpha", others={"t": "the rounds seen", "d": "the dimension"}
+)
 
 
 class LinTs:
     """A draw's scores are the estimates plus `loadings` times standard normals."""
 
-    def __init__(self, spec: Any, loadings: Any = lambda rows, root, spec: spec.alpha * rows @ root) -> None:
-        self.spec, self.loadings, self.regression = spec, loadings, Regression(spec)
+    def __init__(self, spec: Any, loadings: Any = None) -> None:
+        self.spec, self.loadings, self.regression, self.t = (
+            spec,
+            loadings or self._loadings,
+            Regression(spec),
+            0,
+        )
+
+    def _loadings(self, rows: Array, root: Array, spec: Any) -> Array:
+        return SPREAD(spec, t=self.t) * rows @ root
 
     def update(self, features: Array, row: int, reward: float) -> None:
         self.regression.add(features[row], reward)
+        self.t += 1
 
     def draw(self, features: Array, rng: np.random.Generator) -> Array:
         inverse = self.regression.inverse
@@ -76,5 +90,7 @@ ALGORITHM = Algorithm(
     VARIANTS | ridge_variants(LinTs) | forgetful(LinTs),
     passed=("alpha", "ridge"),
     fit=Fit("alpha", "its draws spread {factor:g} times as widely as the reference's"),
+    formulas=(SPREAD, GRAM, MOMENT),
     randomised=True,
+    has_chances=False,
 )

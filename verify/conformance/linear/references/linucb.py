@@ -9,24 +9,33 @@ import numpy as np
 
 from verify.conformance.algorithm import Algorithm, Fit, Maker, Stage
 from verify.conformance.decisions import Array
+from verify.conformance.formula import Formula
 from verify.conformance.linear.game import MENUS, LinearGame
-from verify.conformance.linear.ridge import Regression, ridge_variants
+from verify.conformance.linear.ridge import GRAM, MOMENT, Regression, ridge_variants
 from verify.conformance.variants import forgetful
 
-
-def linucb_score(estimate: Array, width: Array, spec: Any) -> Array:
-    return estimate + spec.alpha * width
+SCORE = Formula(
+    "the score",
+    "estimate + alpha * sqrt(variance)",
+    others={"variance": "x' V^-1 x", "t": "the rounds seen", "d": "the dimension", "ridge": ""},
+)
 
 
 class LinUcb:
-    def __init__(self, spec: Any, score: Callable[..., Array] = linucb_score) -> None:
-        self.spec, self.score, self.regression = spec, score, Regression(spec)
+    """`score` takes the place of SCORE."""
+
+    def __init__(self, spec: Any, score: Callable[..., Array] | None = None) -> None:
+        self.spec, self.score, self.regression, self.t = spec, score, Regression(spec), 0
 
     def update(self, features: Array, row: int, reward: float) -> None:
         self.regression.add(features[row], reward)
+        self.t += 1
 
     def upper_bounds(self, features: Array) -> Array:
-        return self.score(*self.regression.predict(features), self.spec)
+        estimate, width = self.regression.predict(features)
+        if self.score:
+            return self.score(estimate, width, self.spec)
+        return SCORE(self.spec, estimate=estimate, variance=width**2, t=self.t) + 0 * estimate
 
 
 def _variants() -> dict[str, list[Maker]]:
@@ -39,7 +48,7 @@ def _variants() -> dict[str, list[Maker]]:
         "the bonus is lost": lambda e, w, spec: e,
         "the bonus is subtracted": lambda e, w, spec: e - spec.alpha * w,
         "only the first dim arms are scored": lambda e, w, spec: np.where(
-            np.arange(len(e)) < spec.dim, linucb_score(e, w, spec), -np.inf
+            np.arange(len(e)) < spec.dim, e + spec.alpha * w, -np.inf
         ),
     }
     found: dict[str, list[Maker]] = {name: [partial(LinUcb, score=score)] for name, score in scores.items()}
@@ -51,7 +60,7 @@ class _Unfitted(LinUcb):
     def upper_bounds(self, features: Array) -> Array:
         estimate, width = self.regression.predict(features)
         fitted = abs(features) @ (self.regression.gram.diagonal() > self.spec.ridge) > 0
-        return linucb_score(estimate, np.where(fitted, width, self.spec.ridge * width), self.spec)
+        return estimate + self.spec.alpha * np.where(fitted, width, self.spec.ridge * width)
 
 
 _CLOSE = MENUS | {"features": ("close",)}
@@ -67,5 +76,11 @@ STAGES = {
     "longest-run": Stage("a still longer run", 1, 3000, MENUS | {"arms": (3,), "features": ("fresh",)}),
 }
 ALGORITHM = Algorithm(
-    LinearGame, STAGES, {"": LinUcb}, _variants(), passed=("alpha", "ridge"), fit=Fit("alpha")
+    LinearGame,
+    STAGES,
+    {"": LinUcb},
+    _variants(),
+    passed=("alpha", "ridge"),
+    fit=Fit("alpha"),
+    formulas=(SCORE, GRAM, MOMENT),
 )

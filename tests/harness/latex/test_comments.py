@@ -56,6 +56,10 @@ def test_names_that_print_alike_are_one_and_others_differ(read):
     assert all(term.is_Symbol for term in apart.args)
 
 
+def test_a_vector_hides_a_sequence_of_its_letter(read):
+    assert str(left(read(r"r_1 \le 1", r"let r \in \mathbb{R}^d"))) == "r[0, 0]"
+
+
 def test_a_definition_captures_no_index(read, value_of):
     side = left(read(r"\sum_{s=1}^n A_s f(s, 2) \le 1", r"let A_t := \sum_{s=1}^t r_s; f(x, n) := x^n"))
     assert value_of(side, {"n": 2, "r": {(1,): 3, (2,): 5}}) == 3 * 1 + (3 + 5) * 4
@@ -103,6 +107,7 @@ def test_a_claim_gets_the_hypotheses_that_bear_on_it(read, comments, formula, ex
         (r"assume 0 \le x, y \le 1", "x", "two readings"),
         (r"assume z \le 1", "x", "not declared"),
         (r"assume a \le 0", "x", "false for all"),
+        (r"assume x > 0 \wedge y > 0", "x", "comma"),
         ("assume x != 0", "x", r"\ne"),
         ("assume x = O(T)", "x", "constant"),
         ("let z = 1", "x", ":="),

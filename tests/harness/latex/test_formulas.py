@@ -96,6 +96,7 @@ def test_a_side_has_the_value_that_it_prints(read, value_of, formula):
         ("r_a", "whole"),
         (r"2 \underbrace{a + b}_{c}", "brackets"),
         (r"\frac{d}{dx} x", "derivative"),
+        (r"\int_0^1 dx \, x", "after its sum ends"),
         ("1e-3", "10^{-3}"),
         (r"\max\{1,000, x\}", "not a number"),
         (r"\epsilon", "hcb let"),

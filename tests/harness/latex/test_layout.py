@@ -24,7 +24,7 @@ def links(reading):
         r"a &\le b && \text{for } x \le \unknown \\ &= c && (\ref{x})",
         r"a &\le b \quad \text{by Jensen} \\ &= c \qquad \text{(since $x \le 1$)}",
         r"a &\le b \quad \text{Cauchy--Schwarz} \\ &= c \quad (\text{Jensen})\text{.}",
-        r"a \le b \text{ (Jensen) } = c",
+        r"a \le b \text{ (Jensen) } = c \quad \text{rearranging terms}",
         r"a &\le b \\ \intertext{and so} &= c",
         r"a \le b, \quad b = c",
         r"a \le b \qquad \text{and} \qquad b = c",

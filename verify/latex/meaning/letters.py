@@ -122,7 +122,7 @@ def _undeclared(context: Context, atom: Atom) -> tuple[sp.Expr, Sequence[Atoms]]
 
 def _identity_size(context: Context, atom: Atom) -> sp.Expr | None:
     """That of `I_d` or, where all vectors and matrices have one size, that of `I`."""
-    spaces = [each for each in context.scope.names.values() if spelled(each.body).startswith(r"\mathbb{R}^")]
+    spaces = [each for each in context.scope.names.values() if each.is_in_a_space]
     sizes = {size for each in spaces for size in domain(context, each).shape or ()} - {1}
     if atom.sub is not None:
         sizes &= {context.number(atom.sub, atom)} if sizes else set()

@@ -1,8 +1,8 @@
 r"""The integers that an index runs over: `t = 1, \dots, n`, `k \in [K]` or `1 \le i < j \le n`."""
 
-import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import sympy as sp
 
@@ -112,20 +112,26 @@ def ends_of_set(context: Context, atoms: Atoms) -> Ends | None:
     held = atom.parts[0]
     if (atom.text, atom.closer) == ("[", "]") and not has_sign(held, [","]):
         return sp.S.One, context.number(held, atom)
-    if atom.text == r"\{" and has_sign(held, [_DOTS]):
+    if atom.text != r"\{" or has_sign(held, COMPARING):
+        return None
+    if has_sign(held, [_DOTS]):
         return counted(context, held)
-    return (sp.S.Zero, sp.S.One) if spelled(atoms) == r"\{0,1\}" else None
+    values = list(_values(context, held, atom))
+    return (values[0], values[-1]) if values and values[0].is_Integer and _count_up(values) else None
 
 
 def counted(context: Context, atoms: Atoms) -> Ends:
     r"""Of `1, 2, \dots, n`, which must go up in steps of 1."""
     stretches, dots = split(atoms, [_DOTS])
     before, after = (list(_values(context, stretch, dots[0])) for stretch in stretches[:2])
-    steps = [b - a for values in (before, after) for a, b in itertools.pairwise(values)]
     last = after[-1] if after else sp.oo
-    if len(dots) > 1 or not before or any(step != 1 for step in steps) or _falls(before[0], last):
+    if len(dots) > 1 or not before or not (_count_up(before) and _count_up(after)) or _falls(before[0], last):
         raise dots[0].refusal(rf"{spelled(atoms)[:60]} does not go up in steps of 1: write it as 1, \dots, n")
     return before[0], last
+
+
+def _count_up(values: list[sp.Expr]) -> bool:
+    return all(b - a == 1 for a, b in pairwise(values))
 
 
 def _falls(first: sp.Expr, last: sp.Expr) -> bool:

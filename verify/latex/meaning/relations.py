@@ -11,7 +11,7 @@ from verify.latex.meaning.context import Context
 from verify.latex.meaning.sets import domain_of
 from verify.latex.notation.atoms import Atom, Atoms, has_sign, listed, spelled, split
 from verify.latex.notation.remarks import phrase
-from verify.latex.vocabulary import COMPARING
+from verify.latex.vocabulary import COMPARING, LATTICE
 
 _BETWEEN_NUMBERS: dict[str, Callable[[sp.Expr, sp.Expr], Boolean]] = {
     "<": sp.Lt,
@@ -58,6 +58,8 @@ def require_plain_commas(atoms: Atoms) -> None:
 
 def _chain(context: Context, atoms: Atoms, others: list[Atoms]) -> list[Boolean]:
     sides, signs = split(atoms, COMPARING)
+    if any(has_sign(side, LATTICE) for side in sides[1:-1]):
+        raise signs[0].refusal(r'here \wedge and \vee may mean "and" and "or": write a comma, \min or \max')
     lefts = [context.end(side, signs[0]) for side in (*others, sides[0])]
     found: list[Boolean] = []
     for sign, side in zip(signs, sides[1:], strict=True):

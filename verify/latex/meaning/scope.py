@@ -32,6 +32,11 @@ class Declaration:
         return self.sign.text == ":="
 
     @property
+    def is_in_a_space(self) -> bool:
+        """Whether it is declared as a vector or a matrix."""
+        return spelled(self.body[:1]).startswith(r"\mathbb{R}^")
+
+    @property
     def parameters(self) -> tuple[Atom, ...]:
         return self.indices + self.arguments
 
@@ -107,13 +112,25 @@ def _with_let(scope: Scope, clause: Atoms, comment: Comment) -> Scope:
         if earlier and is_bound and (earlier.run == comment.run or sign.text == r"\succ"):
             hypothesis = Hypothesis([*head, sign, *body], _for_any_index(scope, earlier))
         else:
-            scope = replace(scope, names={**scope.names, declaration.name: declaration})
+            scope = _with_name(scope, declaration)
             if declaration.is_definition:
                 continue
             declaration.scope = scope
             hypothesis = Hypothesis([*head, sign, *body], _for_any_index(scope, declaration), declaration)
         scope = replace(scope, hypotheses=(*scope.hypotheses, hypothesis))
     return scope
+
+
+def _with_name(scope: Scope, declaration: Declaration) -> Scope:
+    """A vector `x` also hides a sequence `x_t`, since `x_i` is then an entry."""
+    name = declaration.name
+    names = {**scope.names, name: declaration}
+    if declaration.is_in_a_space and not (name.sub or name.indices):
+        for count in (1, 2):
+            sequence = names.get(name.with_indices(count))
+            if sequence and not sequence.is_in_a_space:
+                del names[sequence.name]
+    return replace(scope, names=names)
 
 
 def _for_any_index(scope: Scope, declaration: Declaration) -> Scope:
@@ -148,4 +165,7 @@ def arguments_in(bracket: Atom) -> list[list[Atom]]:
     r"""Those of `f(x, y)`, `P(u \mid s, a)` or `\mathrm{KL}(p \| q)`."""
     held = bracket.parts[0]
     bars = [bar for bar in ("|", r"\|") if len(split(held, [bar])[1]) == 1]
-    return split(held, [",", ";", r"\mid", *bars])[0]
+    halves = split(held, ["|"])[0]
+    if len(halves) == 3 and not halves[1]:
+        return [halves[0], halves[2]]
+    return split(held, [",", ";", r"\mid", r"\parallel", *bars])[0]

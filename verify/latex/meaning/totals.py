@@ -96,7 +96,9 @@ def integral(context: Context, sign: Atom, variable: Atom, term: Term) -> sp.Exp
     inner = replace(
         context, bound={**context.bound, name_of(variable): symbol}, limits=(*context.limits, limit)
     )
-    return _affordable(over(sp.Integral, _number(term(inner), sign), limit), sign)
+    integrand = _number(term(inner), sign)
+    context.close(variable)
+    return _affordable(over(sp.Integral, integrand, limit), sign)
 
 
 def _number(value: sp.Expr, sign: Atom) -> sp.Expr:

@@ -20,6 +20,11 @@ _QUALIFIER = re.compile(
     r"a\.s|almost|on|such|s\.t|subject|long|soon|once|only|except|up to|eventually|asymptotically|often|"
     r"in (expectation|probability)|mod|times|plus|minus|terms?|const(ant)?)\b"
 )
+# Those that give a remark away wherever they stand in it. The others may be its own words.
+_STRONG_QUALIFIER = re.compile(
+    r"\b(if|iff|when|whenever|unless|otherwise|provided|assuming|probability|w\.\w|almost|up to|only|"
+    r"for (all|any|each|every|some|large|small|sufficiently)|for$)\b"
+)
 _LIMITS = (r"\to", r"\rightarrow", r"\downarrow", r"\uparrow")
 
 
@@ -71,7 +76,9 @@ def after_remark(text: Atoms, is_apart: bool, is_left: bool) -> list[Atom]:
     """What is left once a remark is dropped. Only a bracket can show where one ends."""
     first, words = text[0], phrase(text[0])
     is_reason, is_bracketed = bool(_REASON.match(words)), first.text.lstrip()[:1] in ("(", "[")
-    qualifies = _QUALIFIER.match(words) if is_bracketed else _QUALIFIER.search(words)
+    qualifies = _QUALIFIER.match(words) or (
+        not is_bracketed and (_STRONG_QUALIFIER if is_apart else _QUALIFIER).search(words)
+    )
     adds_a_condition = text[1:] and re.search(r"\b(if|when|provided)$", words)
     if (qualifies and not is_reason) or adds_a_condition or has_sign(text, _LIMITS):
         raise first.refusal(f'"{words}" may change the claim: state it by `% hcb assume`, or move it out')

@@ -12,7 +12,8 @@ from verify.latex.tex.files import Files
 from verify.latex.tex.tokens import Token, as_written, text_of, tokens_in
 from verify.latex.vocabulary import DISPLAYS, REFERENCES
 
-MAX_COMMENTS = 2000  # In force at one place.
+MAX_COMMENTS = 1000  # In force at one place.
+MAX_HELD = 100_000  # In the whole paper, with those that each proof inherits.
 _KEYWORDS = ("let", "assume", "grow", "check")
 _HEADINGS = (r"\chapter", r"\section", r"\subsection", r"\subsubsection", r"\appendix")
 _INEQUALITIES = (r"\le", r"\leq", r"\ge", r"\geq")
@@ -68,7 +69,8 @@ class Document:
         self.unmarked = 0
         self._expander = Expander(files)
         self._tokens: Iterator[Token] = iter(self._expander)
-        self._open, self._opened = [_Environment("", 0, None)], 0
+        self._open = [_Environment("", 0, None)]
+        self._opened = self._held = 0
         self._labelled: dict[str, list[Comment]] = {}
         self._check: tuple[Display, _Environment] | None = None  # It waits for its display.
         self._is_inline = False
@@ -164,8 +166,12 @@ class Document:
     def _hold(self, comment: Comment) -> None:
         here = self._open[-1]
         count = 1 + (here.comments.count if here.comments else 0)
-        if count > MAX_COMMENTS:
-            raise UsageError(f"{comment.at.place}: the comments in force pass the limit of {MAX_COMMENTS:,}")
+        self._held += 1
+        if count > MAX_COMMENTS or self._held > MAX_HELD:
+            raise UsageError(
+                f"{comment.at.place}: the comments pass the limit of {MAX_COMMENTS:,} in force, "
+                f"or {MAX_HELD:,} in all"
+            )
         here.comments = replace(comment, earlier=here.comments, count=count)
         here.own.append(here.comments)
 

@@ -56,7 +56,7 @@ class _Tree(NamedTuple):
 
     @property
     def added(self) -> tuple[Term, ...]:
-        return self.children[-1].goal.given[len(self.goal.given) :]
+        return tuple(h for h in self.children[-1].goal.given if h not in self.goal.given)
 
 
 def outline(

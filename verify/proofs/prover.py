@@ -107,8 +107,8 @@ def _checked(goal: Goal, proof: Proof, search: Search) -> tuple[tuple[Step, ...]
 
 
 def _last_goal(search: Search, statement: Statement, printer: Printer) -> str:
-    """The goal furthest in, with the hypotheses that the search had added on the way to it."""
-    stuck = search.stuck[-1] if search.stuck else statement.goal
+    """The goal that resisted, with the hypotheses that the search had added on the way to it."""
+    stuck = search.stuck or statement.goal
     added = [h for h in stuck.given if h not in statement.goal.given]
     for u in subterms(stuck.claim, *added):
         if "#" in str(u.label):

@@ -90,13 +90,16 @@ def fix(goal: Goal, variable: Term) -> list[Goal]:
     """Prove a claim about all indices at one of which nothing else is known."""
     if goal.claim.head not in ("all", "every"):
         raise Refused("the claim is not about all indices")
-    _require_fresh(variable, goal.claim, goal)
-    return [goal.assuming(_in_range(variable, goal.claim)).instead(at(goal.claim, variable))]
+    return [
+        _forgetting(variable, goal.claim, goal)
+        .assuming(_in_range(variable, goal.claim))
+        .instead(at(goal.claim, variable))
+    ]
 
 
 def choose(goal: Goal, hypothesis: Term, variable: Term) -> list[Goal]:
     """Name an index that exists."""
-    _require_fresh(variable, goal.require(hypothesis, "some", "any"), goal)
+    goal = _forgetting(variable, goal.require(hypothesis, "some", "any"), goal)
     return [goal.assuming(_in_range(variable, hypothesis), at(hypothesis, variable))]
 
 
@@ -149,12 +152,14 @@ def _in_range(index: Term, quantifier: Term) -> Term:
     return within(index, *quantifier.parts[:2]) if quantifier.head in ("all", "some") else TRUE
 
 
-def _require_fresh(variable: Term, quantifier: Term, goal: Goal) -> None:
+def _forgetting(variable: Term, quantifier: Term, goal: Goal) -> Goal:
+    """The goal with no word of the variable, which is about to get a new meaning."""
     wanted = "whole" if quantifier.head in ("all", "some") else "real"
     if variable.head != wanted or variable.parts:
         raise Refused(f"the index must be a {wanted} variable")
-    if occurs(variable, goal.claim, *goal.given):
+    if occurs(variable, goal.claim, quantifier):
         raise Refused("the variable is in use already")
+    return Goal(goal.claim, tuple(h for h in goal.given if not occurs(variable, h)))
 
 
 _LOGIC = (

@@ -8,7 +8,7 @@ import re
 import weakref
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 
 MAX_SIZE, MAX_DEPTH = 200_000, 120  # Of one term, written out.
 
@@ -399,4 +399,9 @@ def subterms(*terms: Term) -> list[Term]:
 
 
 def occurs(part: Term, *terms: Term) -> bool:
-    return part in subterms(*terms)
+    return any(_contains(u, part) for u in terms)
+
+
+@lru_cache(maxsize=200_000)
+def _contains(u: Term, part: Term) -> bool:
+    return u is part or (u.size > part.size and any(_contains(inner, part) for inner in u.parts))

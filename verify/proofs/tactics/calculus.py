@@ -32,7 +32,7 @@ from verify.proofs.tactics.factoring import as_product, cancelled, tidy
 from verify.proofs.tactics.proof import Fact, Proof, Script, apply
 from verify.proofs.tactics.reshaping import edges, is_algebraic
 from verify.proofs.tactics.rewriting import via, whether
-from verify.proofs.tactics.search import Search, closed_parts
+from verify.proofs.tactics.search import Search, closed_parts, fresh
 
 MAX_ANCHORS = 12
 
@@ -123,7 +123,7 @@ def _at_either_end(options: Term, ends: list[Term], goal: Goal) -> Proof:
 def _theorem(fact: Fact, script: Script, curve: Curve, search: Search, *arguments: Term) -> Term | None:
     """What a theorem of calculus concludes, once its premises are shown at each point of the stretch."""
     goal, x = script.goal, curve.x
-    s = search.fresh("real", str(x.label or "u"), goal, arguments[0])
+    s = fresh("real", str(x.label or "u"), goal, arguments[0])
 
     def at_a_point(every: Goal) -> "Proof | None":
         return apply(rules.fix, Goal(every.claim, goal.given), s, each=on_the_stretch)

@@ -21,6 +21,7 @@ from verify.proofs.kernel.terms import (
     function_of,
     occurs,
     replaced,
+    rewritten,
     subterms,
 )
 from verify.proofs.tactics.arithmetic.linear import linear
@@ -28,7 +29,7 @@ from verify.proofs.tactics.factoring import cancelled, tidy
 from verify.proofs.tactics.proof import Proof, Script, apply
 from verify.proofs.tactics.reshaping import bound
 from verify.proofs.tactics.rewriting import Rewrite, for_each, glue, restated, via
-from verify.proofs.tactics.search import Search, closed_parts
+from verify.proofs.tactics.search import Search, closed_parts, fresh
 from verify.proofs.tactics.sums.writing_out import written_out
 
 
@@ -51,6 +52,42 @@ def on_a_range(goal: Goal, search: Search) -> "Proof | None":
     recurring = {u.label for h in goal.given if h.head == "all" for u in _recurring(h)}
     places += [index for u in parts if u.head in SYMBOLS and u.label in recurring for index in u.parts]
     return _induction(places, goal, search)
+
+
+def from_any_stage(goal: Goal, search: Search) -> "Proof | None":
+    """A claim about stage 1 of a recurrence that runs back from stage H + 1 is one about every stage h."""
+    for hypothesis in (u for h in goal.given for u in subterms(h) if u.head == "all" and not u.loose):
+        first, last, _ = hypothesis.parts
+        names = {u.label for u in _recurring(hypothesis)}
+        starts = [
+            u for u in subterms(goal.claim) if u.head in SYMBOLS and u.label in names and first in u.parts
+        ]
+        if starts and last.head == "whole" and first.value is not None:
+            h = fresh("whole", "h", goal)
+            staged = Term(
+                "all", (first, last + 1, abstracted(h, _at_stage(goal.claim, h, first, last, starts)))
+            )
+            script = Script(goal)
+            if script.have(staged, search.prove) and script.conclude(
+                script.instance(staged, first), search.follows
+            ):
+                return script.finish(search.follows)
+    return None
+
+
+def _at_stage(claim: Term, h: Term, first: Term, last: Term, starts: list[Term]) -> Term:
+    """Sums over all stages start at h, and the number of stages becomes the number that are left."""
+
+    def staged(u: Term, _: int) -> Term | None:
+        if u in starts:
+            return u.with_parts(
+                *(h if place == u.parts.index(first) else i for place, i in enumerate(u.parts))
+            )
+        if u.head in TOTALS and u.parts[:2] == (first, last):
+            return u.with_parts(h, *u.parts[1:])
+        return u if u.head in SYMBOLS and u.parts else last + first - h if u is last else None
+
+    return rewritten(claim, staged)
 
 
 def on_an_exponent(goal: Goal, search: Search) -> "Proof | None":
@@ -78,7 +115,7 @@ def _induction(places: list[Term], goal: Goal, search: Search) -> "Proof | None"
 def _plans(n: Term, goal: Goal, search: Search) -> Iterator[Plan]:
     if _is_fixed_range(n, goal):
         return
-    moving = search.fresh("whole", "m", goal, n)
+    moving = fresh("whole", "m", goal, n)
     # A function of n alone inside a sum, such as log n, may be meant as a constant.
     bodies = [u.parts[-1] for u in subterms(goal.claim) if u.head in TOTALS]
     constants = [u for u in closed_parts(*bodies) if u.head == "log" and occurs(n, u)]
@@ -114,7 +151,7 @@ def _follow(plan: Plan, goal: Goal, search: Search) -> "Proof | None":
     first, last = plan.way * plan.start, plan.way * plan.n
     if search.looks_false(goal.instead(plan.at(first))):
         return None
-    script, k = Script(goal), search.fresh("whole", str(plan.n.label), goal, plan.claim)
+    script, k = Script(goal), fresh("whole", str(plan.n.label), goal, plan.claim)
     theorem = script.cite(facts.induction, function_of(k, plan.at(k)), first, last)
     start, step = theorem.parts[0].parts
 

@@ -11,13 +11,13 @@ from verify.proofs.tactics.matrices.reducing import matrices, matrix_condition
 from verify.proofs.tactics.proof import Proof
 from verify.proofs.tactics.relevance import has_totals, plain, relevant
 from verify.proofs.tactics.search import Methods, Search
-from verify.proofs.tactics.sums import closed_forms, term_by_term, writing_out
+from verify.proofs.tactics.sums import closed_forms, swapping, term_by_term, writing_out
 from verify.proofs.tactics.sums import meanings as of_totals
 from verify.proofs.tactics.sums.instances import Instances
 from verify.proofs.tactics.sums.summing_up import sum_up
 
 MEANINGS = of_functions.MEANINGS | of_totals.MEANINGS
-ROUNDS_OF_INSTANCES, WORK_ON_SUMS = 4, 1_500_000
+ROUNDS_OF_INSTANCES, ROUNDS_OF_SUMS, WORK_ON_SUMS = 4, 5, 1_500_000
 
 
 def adding_up(goal: Goal, search: Search) -> "Proof | None":
@@ -36,7 +36,8 @@ def arithmetic(goal: Goal, search: Search) -> "Proof | None":
 def arithmetic_with_sums(goal: Goal, search: Search) -> "Proof | None":
     if not any(u.head in ("sum", "all") for u in subterms(goal.claim, *goal.given)):
         return None
-    with search.budget.at_most(WORK_ON_SUMS):
+    effort = search.effort._replace(rounds=search.effort.rounds + ROUNDS_OF_SUMS)
+    with search.budget.at_most(WORK_ON_SUMS), search.allowing(search.depth, effort):
         return settle(relevant(goal), search, MEANINGS, _with_sums)
     return None
 
@@ -78,8 +79,9 @@ METHODS = Methods(
     nesting=[
         term_by_term.term_by_term,
         induction.on_a_range,
+        induction.from_any_stage,
         closed_forms.comparison_with_an_integral,
-        term_by_term.swapping,
+        swapping.swapping,
         term_by_term.tightening,
         reshaping.squaring,
         reshaping.exponentiating,

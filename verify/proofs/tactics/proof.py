@@ -8,7 +8,7 @@ from typing import TypeAlias
 from verify.proofs.kernel import rules
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.rules import Argument, Step
-from verify.proofs.kernel.terms import Term, at, conjuncts
+from verify.proofs.kernel.terms import Term, at, conjuncts, occurs
 
 Proof: TypeAlias = "Node | Later"
 Tactic = Callable[[Goal], "Proof | None"]
@@ -133,6 +133,7 @@ def finished(proof: Proof, known: frozenset[Term]) -> tuple[list[Step], set[Term
     moves, node = [], _forced(proof)
     while node.adds is not None:
         if not known.issuperset(node.adds):
+            known = _surviving(node, known)
             moves.append((node, known))
             known = known.union(node.adds)
         node = _forced(node.children[-1])
@@ -148,12 +149,22 @@ def _with_children(
     node: Node, children: Sequence[Proof], known: frozenset[Term]
 ) -> tuple[list[Step], set[Term]]:
     steps, uses = [node.step], set(node.uses)
+    on_its_own = node.step.rule == "lemma"
     for child in children:
-        on_its_own = node.step.rule == "lemma"
-        more, needs = finished(child, frozenset() if on_its_own else known)
+        more, needs = finished(child, frozenset() if on_its_own else _surviving(node, known))
         steps += more
-        uses |= set() if on_its_own else needs
+        uses |= set() if on_its_own else _surviving(node, frozenset(needs))
     return steps, uses
+
+
+def _surviving(node: Node, hypotheses: frozenset[Term]) -> frozenset[Term]:
+    """A step that gives a variable a new meaning forgets what was known of it."""
+    variable = node.step.arguments[-1] if node.step.rule in ("fix", "choose") else None
+    return (
+        frozenset(h for h in hypotheses if not occurs(variable, h))
+        if isinstance(variable, Term)
+        else hypotheses
+    )
 
 
 def _forced(proof: Proof) -> Node:

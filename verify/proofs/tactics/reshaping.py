@@ -29,6 +29,7 @@ from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.problem import is_constant
 from verify.proofs.tactics.factoring import as_product, prime_powers, root_of, tidy
 from verify.proofs.tactics.proof import Proof, Script
+from verify.proofs.tactics.relevance import has_sequences
 from verify.proofs.tactics.rewriting import X, Y, in_general, restating, substituting, via, whether
 from verify.proofs.tactics.search import Search, closed_parts
 
@@ -245,6 +246,8 @@ def both_ways(goal: Goal, search: Search) -> "Proof | None":
 def first_value_apart(goal: Goal, search: Search) -> "Proof | None":
     """Some arguments work only from the second or third value of an integer on."""
     counts = [u for u in closed_parts(goal.claim) if u.head == "whole" and not u.parts]
+    if has_sequences(goal.claim) or any(u.sort == "m" for u in subterms(goal.claim)):
+        return None
     ends = [end for u in subterms(goal.claim) if u.head in TOTALS for end in u.parts[1:2]]
     for n in sorted(counts, key=lambda n: n not in subterms(*ends))[:1]:
         if (least := bound(n, goal, search)) is not None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from verify.proofs.kernel import rules
 from verify.proofs.kernel.goals import Goal
-from verify.proofs.kernel.terms import FALSE, RELATIONS, Refused, Term, lt, subterms
+from verify.proofs.kernel.terms import FALSE, RELATIONS, Refused, Term, lt, occurs, subterms
 from verify.proofs.refuting.sampling import Sampler
 from verify.proofs.tactics.arithmetic.linear import is_plain_option, linear, or_from
 from verify.proofs.tactics.arithmetic.solver import Solver
@@ -43,25 +43,17 @@ class Search:
         self.solver, self.sampler = Solver(), Sampler()
         self.effort, self.depth = SIDE_CONDITION, 0
         self.suspects: list[dict[Term, Fraction]] = []  # The solver's guesses at a counterexample.
-        self.stuck: list[Goal] = []  # The last goal that resisted, after those that led to it.
         self.explained: frozenset[Term] = frozenset()  # Numbers of matrices whose facts the goal has.
         self.kept: dict[tuple[Goal, type], object] = {}  # What a method has prepared, for later passes.
+        self.stuck: Goal | None = None  # The first goal that a method led to, and that resisted.
         self._path: list[Goal] = []
         self._follows: dict[Goal, Proof | None] = {}
         self._tried: dict[tuple[Goal, Effort], tuple[int, Proof | None]] = {}
-        self._variables: dict[tuple[str, str, Goal, Term | None], Term] = {}
-        self._numbers, self._nested_conditions = count(1), 0
-
-    def fresh(self, head: str, wish: str, goal: Goal, about: Term | None = None) -> Term:
-        """A new variable. It is the same one for the same goal, so that work on it is not done again."""
-        key = head, wish.partition("#")[0], goal, about
-        if key not in self._variables:
-            self._variables[key] = Term(head, label=f"{key[1]}#{next(self._numbers)}")
-        return self._variables[key]
+        self._nested_conditions = 0
 
     def index(self, binder: Term, goal: Goal) -> Term:
         """A new variable for the index of a sum or a quantifier, under the name that the author gave it."""
-        return self.fresh("whole", self.indices.get(binder.parts[1], "i"), goal, binder)
+        return fresh("whole", self.indices.get(binder.parts[1], "i"), goal, binder)
 
     def prove(self, goal: Goal) -> "Proof | None":
         if goal.claim.head not in RELATIONS and goal.claim is not FALSE:
@@ -76,8 +68,8 @@ class Search:
             if proof is None and self.depth > 0:
                 with self.allowing(self.depth - 1):
                     proof = self._first(self.methods.nesting, goal)
-            if proof is None and len(self._path) > len(self.stuck):
-                self.stuck = list(self._path)
+            if proof is None and len(self._path) == 2 and self.stuck is None:
+                self.stuck = goal
         finally:
             self._path.pop()
         self._tried[goal, self.effort] = self.depth, proof
@@ -118,7 +110,7 @@ class Search:
         if claim.head == "implies":
             return apply(rules.split, goal, each=tactic)
         if claim.head in ("all", "every"):
-            index = self.index(claim, goal) if claim.head == "all" else self.fresh("real", "x", goal)
+            index = self.index(claim, goal) if claim.head == "all" else fresh("real", "x", goal)
             return apply(rules.fix, goal, index, each=tactic)
         for option in claim.parts if claim.head == "or" else ():
             if is_plain_option(option) and (proof := tactic(goal.instead(option))):
@@ -156,6 +148,12 @@ class Search:
                 if proof := method(goal, self):
                     return proof
         return None
+
+
+def fresh(head: str, wish: str, goal: Goal, *others: Term) -> Term:
+    """The first variable of that name that is not in use. Like goals get the same one, and so share work."""
+    candidates = (Term(head, label=f"{wish.partition('#')[0]}#{number}") for number in count(1))
+    return next(x for x in candidates if not occurs(x, goal.claim, *goal.given, *others))
 
 
 def closed_parts(*terms: Term) -> list[Term]:

@@ -1,6 +1,6 @@
 """Hypotheses that must contradict one another, with what is known of each atom in them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.intervals import Undefined
 from verify.proofs.kernel.polynomials import margin, polynomial
 from verify.proofs.kernel.terms import BINDERS, FALSE, SYMBOLS, Term, conjuncts, eq, subterms, term
-from verify.proofs.tactics.arithmetic.algebra import Algebra
+from verify.proofs.tactics.arithmetic.algebra import Algebra, Values
 from verify.proofs.tactics.arithmetic.certifying import absorb
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.solver import relations_in
@@ -21,6 +21,10 @@ from verify.proofs.tactics.search import Search
 
 COST_OF_AN_ATOM, COST_OF_A_FORMULA = 500, 250
 _CONDITIONAL = ("log", "^")  # Their meaning rests on a side condition.
+
+
+Addition = Callable[[], None]  # It adds one fact to a problem.
+Reserve = Callable[[Values], Iterator[Addition]]  # Those of some further facts that a guess breaks.
 
 
 class Point(NamedTuple):
@@ -42,8 +46,8 @@ class Problem:
         self.derived: set[Term] = set()  # The u of each point that a law gives from others.
         self.offered: dict[Term, None] = {}  # Formulas about all indices, which may be used at some.
         self.wanted: dict[Term, list[Term]] = {}  # For some of those, indices at which to use them.
-        self.unexplained: set[Term] = set()
-        self.goal, self._side, self._meanings = goal, side, meanings
+        self.reserves: list[Reserve] = []
+        self.goal, self.side, self._meanings = goal, side, meanings
         ground = [formula for formula in goal.given if relations_in(formula) or formula.head == "or"]
         for equation in (formula for formula in ground if formula.head == "=="):
             absorb(equation, self.script, self.algebra)
@@ -67,19 +71,15 @@ class Problem:
             self.offered[formula] = None
             self.wanted.setdefault(formula, []).extend(indices)
 
-    def leave_unexplained(self, *terms: Term) -> None:
-        self.unexplained.update(u for u in terms if u not in self.atoms)
-        self.atoms |= dict.fromkeys(u for u in terms if polynomial(u).atoms() == [u])
-
-    def within(self, *bounds: Term) -> "Problem":
-        """A problem about a new index. It knows the quantifiers and the ranges of the other indices."""
-        kept = [h for h in self.script.goal.given if h in self._side or _is_about_indices(h)]
-        given = Goal(FALSE).assuming(*filter(_is_light, kept), *bounds)
-        return Problem(given, given.given, self.search, self._meanings)
+    def within(self, bounds: Term, with_totals: bool) -> "Problem":
+        """A problem about a new index. It knows the ranges of the others, and no hypothesis on a whole sum."""
+        known = Goal(FALSE, self.side).assuming(*filter(_is_about_indices, self.script.goal.given), bounds)
+        kept = tuple(h for h in known.given if not has_totals(h) or (with_totals and h.head == "all"))
+        return Problem(Goal(FALSE, kept), kept, self.search, self._meanings)
 
     def plainly(self, goal: Goal) -> "Proof | None":
         """The tactic for a claim about indices or terms."""
-        side = set(self._side)
+        side = set(self.side)
         kept = tuple(h for h in goal.given if h in side or _is_about_indices(h))
         return self.search.follows(about_terms(Goal(goal.claim, kept)))
 
@@ -107,7 +107,7 @@ class Problem:
         """The tactic for the side conditions of this atom. It uses no hypothesis that waits for them."""
 
         def tactic(goal: Goal) -> "Proof | None":
-            earlier = (h for h in self._side if all(_rank(u) < _rank(atom) for u in _conditional_atoms(h)))
+            earlier = (h for h in self.side if all(_rank(u) < _rank(atom) for u in _conditional_atoms(h)))
             return linear(goal) or self.search.follows(Goal(goal.claim, tuple(earlier)))
 
         return tactic
@@ -165,10 +165,6 @@ def is_constant(u: Term) -> bool:
 def _is_about_indices(formula: Term) -> bool:
     """Whether it says that an index which the proof has named lies in its range."""
     return formula.head == "<=" and any(map(is_new_variable, formula.parts))
-
-
-def _is_light(formula: Term) -> bool:
-    return formula.head == "all" or not has_totals(formula)
 
 
 @lru_cache(maxsize=50_000)

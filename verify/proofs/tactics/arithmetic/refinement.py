@@ -5,10 +5,10 @@ the guess breaks is added, a few at a time.
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache, partial
-from itertools import combinations, islice, permutations
+from itertools import chain, combinations, islice, permutations
 
 from verify.proofs.kernel import facts
 from verify.proofs.kernel.evaluation import Evaluation
@@ -29,7 +29,14 @@ from verify.proofs.kernel.terms import (
 )
 from verify.proofs.tactics.arithmetic.algebra import Values, evaluated
 from verify.proofs.tactics.arithmetic.linear import linear
-from verify.proofs.tactics.arithmetic.problem import Point, Problem, arguments_of, is_constant, kind_of
+from verify.proofs.tactics.arithmetic.problem import (
+    Addition,
+    Point,
+    Problem,
+    arguments_of,
+    is_constant,
+    kind_of,
+)
 from verify.proofs.tactics.arithmetic.solver import relations_in
 from verify.proofs.tactics.proof import Fact, stated
 
@@ -43,14 +50,15 @@ SHAPES = {
     "asin": facts.shape_of_asin,
     "erf": facts.shape_of_erf,
 }
-Addition = Callable[[], None]  # It adds one fact to the problem.
 
 
 def refine(problem: Problem, model: dict[Term, Fraction], numerical: bool) -> bool:
     """Whether any fact was added."""
     before = len(problem.formulas)
-    for kind in _Guess(problem, model).kinds(numerical):
-        for add in list(islice(kind, FACTS_PER_ROUND)):
+    guess = _Guess(problem, model)
+    reserves = [reserve(guess.value) for reserve in problem.reserves]
+    for kind in chain(reserves[:1], guess.kinds(numerical), reserves[1:]):
+        for add in list(kind if kind in reserves else islice(kind, FACTS_PER_ROUND)):
             add()
         if len(problem.formulas) > before:
             return True

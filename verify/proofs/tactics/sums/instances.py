@@ -57,7 +57,7 @@ class Instances:
 
     def _choose(self, formula: Term) -> Term:
         problem, script = self.problem, self.problem.script
-        index = problem.search.index(formula, problem.goal)
+        index = problem.search.index(formula, script.goal)
         known = len(script.goal.given)
         script.choose(formula, index)
         self._chosen.append((normal(formula.parts[1]), index))

@@ -6,6 +6,7 @@ from verify.proofs.kernel import facts
 from verify.proofs.kernel.polynomials import is_reciprocal, normal, polynomial
 from verify.proofs.kernel.terms import (
     ONE,
+    SYMBOLS,
     ZERO,
     Term,
     at,
@@ -15,6 +16,7 @@ from verify.proofs.kernel.terms import (
     lt,
     occurs,
     replaced,
+    subterms,
     term,
     whole,
 )
@@ -22,6 +24,7 @@ from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.problem import Meaning, Problem
 from verify.proofs.tactics.factoring import root_of
 from verify.proofs.tactics.proof import Fact
+from verify.proofs.tactics.relevance import has_totals
 
 NEAR, SHORT = 3, 8  # Ranges whose ends differ by no more are related, and a range no longer is written out.
 INDEX = whole("index#")
@@ -61,7 +64,7 @@ def _sign(atom: Term, problem: Problem) -> None:
         ):
             problem.assume(law.parts[0])
         return
-    for sign in (1, -1):
+    for sign in (1, -1) if _may_have_a_sign(atom, problem) else ():
         signed = function_of(INDEX, sign * at(atom, INDEX))
         if bound := script.use(shows, facts.term_by_term, signed, first, last):
             problem.assume(bound)
@@ -71,6 +74,14 @@ def _sign(atom: Term, problem: Problem) -> None:
                 *([first] if is_strict else []),
             )
             return
+
+
+def _may_have_a_sign(atom: Term, problem: Problem) -> bool:
+    """Not if a factor of its term is a sequence of which no hypothesis gives a bound."""
+    (monomial,) = polynomial(atom.parts[-1]).coefficients
+    bounds = [h for h in problem.goal.given if h.head in ("all", "every") and not has_totals(h)]
+    bounded = {u.label for u in subterms(*bounds)}
+    return all(u.label in bounded for u in monomial if u.head in SYMBOLS and monomial.count(u) % 2)
 
 
 def _collapse(atom: Term, problem: Problem) -> bool:

@@ -1,8 +1,11 @@
-"""Inequalities between a problem's sums, from products of what is known of their terms."""
+"""Inequalities between a problem's sums, from what is known of their terms."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
-from itertools import combinations, combinations_with_replacement, permutations
+from fractions import Fraction
+from functools import cached_property, partial
+from itertools import combinations, combinations_with_replacement, islice, permutations
 from typing import NamedTuple
 
 from verify.proofs.kernel import facts, rules
@@ -10,6 +13,7 @@ from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.polynomials import (
     Monomial,
     Polynomial,
+    by_digest,
     margin,
     normal,
     of_atom,
@@ -17,28 +21,31 @@ from verify.proofs.kernel.polynomials import (
 )
 from verify.proofs.kernel.terms import (
     ONE,
-    SYMBOLS,
     Term,
     at,
     function_of,
     le,
     negation,
     occurs,
-    subterms,
+    replaced,
     times,
     within,
 )
-from verify.proofs.tactics.arithmetic.algebra import Algebra
+from verify.proofs.tactics.arithmetic.algebra import Algebra, Values
 from verify.proofs.tactics.arithmetic.linear import leaf, linear
-from verify.proofs.tactics.arithmetic.problem import Problem
-from verify.proofs.tactics.proof import Later, Proof, by
+from verify.proofs.tactics.arithmetic.problem import Addition, Problem
+from verify.proofs.tactics.proof import Later, Proof, Script, by
+from verify.proofs.tactics.relevance import has_sequences, has_totals
 from verify.proofs.tactics.rewriting import for_each
 from verify.proofs.tactics.search import closed_parts
 from verify.proofs.tactics.sums import lemmas
 from verify.proofs.tactics.sums.instances import Instances
+from verify.proofs.tactics.sums.swapping import swapped
 
-MAX_ROWS, MAX_CONSEQUENCES, MAX_TRIPLES = 24, 40, 6
-COST_OF_A_PRODUCT = 40
+MAX_ROWS, MAX_TRIPLES = 24, 6
+PER_ROUND, WITH_NEW_SUMS = 10, 30  # How many consequences are added at once.
+COST_OF_A_PRODUCT = 60
+EXTREMA = ("max_over", "min_over")
 
 
 class Consequence(NamedTuple):
@@ -53,108 +60,167 @@ class Consequence(NamedTuple):
 
 
 def sum_up(problem: Problem) -> None:
+    for hypothesis in [h for h in problem.goal.given if h.head == "all" and _is_worth_summing(h, problem)]:
+        _sum_a_hypothesis(hypothesis, problem)
+    for total in [atom for atom in problem.atoms if atom.head == "sum"]:
+        problem.assume(swapped(total, problem.script, problem.search))
     sums = [atom for atom in problem.atoms if atom.head == "sum"]
-    ranges = [u.parts[:2] for u in sums if any(part.head in SYMBOLS and part.parts for part in subterms(u))]
-    recurrences = [h for h in problem.goal.given if h.head == "all" and _is_additive_recurrence(h)]
-    for first, last in dict.fromkeys((*ranges, *(tuple(map(normal, h.parts[:2])) for h in recurrences))):
-        over_it = _Range(problem, first, last, [u for u in sums if u.parts[:2] == (first, last)])
-        over_it.add_products()
-        over_it.add_comparisons()
+    ranges = [_Range(problem, *ends) for ends in dict.fromkeys(u.parts[:2] for u in sums if has_sequences(u))]
+    for over_it in ranges:
         over_it.add_cauchy_schwarz()
-    for recurrence in recurrences:
-        _sum_a_recurrence(recurrence, problem)
+    problem.reserves += [
+        lambda value: (add for over_it in ranges for add in over_it.broken(value)),
+        lambda _: (add for over_it in ranges for add in over_it.comparisons()),
+        lambda _: (add for over_it in ranges for add in over_it.with_new_sums()),
+    ]
 
 
-def _is_additive_recurrence(hypothesis: Term) -> bool:
-    """Whether it has a[t + 1] - a[t], which telescopes."""
-    body = hypothesis.parts[-1]
+def _is_worth_summing(hypothesis: Term, problem: Problem) -> bool:
+    """Whether it has a[t + 1] - a[t], which telescopes, or gives the term of a sum through another sum."""
+    first, last, body = hypothesis.parts
     if body.head not in ("<=", "<", "=="):
         return False
-    linear_terms = [(m[0], c) for m, c in margin(body).coefficients.items() if len(m) == 1 and m[0].loose]
-    return any(
-        c == -d and (u.head, u.label) == (v.head, v.label) for (u, c), (v, d) in combinations(linear_terms, 2)
-    )
+    alone = [(m[0], c) for m, c in margin(body).coefficients.items() if len(m) == 1 and m[0].loose]
+    if any(c == -d and (u.head, u.label) == (v.head, v.label) for (u, c), (v, d) in combinations(alone, 2)):
+        return True
+    summed = (Term("sum", (normal(first), normal(last), u)) for u, _ in alone if u.head != "sum")
+    return has_totals(body) and any(total in problem.atoms for total in summed)
 
 
-def _sum_a_recurrence(hypothesis: Term, problem: Problem) -> None:
+def _sum_a_hypothesis(hypothesis: Term, problem: Problem) -> None:
     first, last, body = hypothesis.parts
     for sign in (1, -1) if body.head == "==" else (1,):
         f = Term("lambda", (sign * (body.parts[1] - body.parts[0]),))
-        problem.assume(problem.script.use(problem.plainly, facts.term_by_term, f, first, last))
+        problem.assume(
+            problem.script.use(partial(_from, hypothesis, problem), facts.term_by_term, f, first, last)
+        )
+
+
+def _from(hypothesis: Term, problem: Problem, goal: Goal) -> "Proof | None":
+    index = problem.search.index(hypothesis, goal)
+
+    def at_the_index(inside: Goal) -> "Proof | None":
+        script = Script(inside)
+        known = script.conclude(script.instance(hypothesis, index), linear)
+        return known and script.finish(lambda last: linear(last, [known]))
+
+    return for_each(index, at_the_index)(goal)
 
 
 class _Range:
     """The sums over one range, and a problem of its own about their terms at one index."""
 
-    def __init__(self, problem: Problem, first: Term, last: Term, sums: list[Term]) -> None:
-        self.outer, self.ends, self.sums = problem, (first, last), sums
-        self.index = problem.search.index(Term("sum", (first, last, ONE)), problem.goal)
-        self.inner = problem.within(within(self.index, first, last))
-        self.terms = [at(total, self.index) for total in sums]
-        self.inner.meet(*self.terms)
-        for extremum in (u for u in problem.atoms if u.head in ("max_over", "min_over")):
-            if extremum.parts[:2] == self.ends:
-                bounds = self.inner.script.cite(facts.extremum_bounds, extremum)
-                self.inner.assume(
-                    self.inner.script.conclude(self.inner.script.instance(bounds, self.index), linear)
-                )
-        self.inner.meet(self.index)
+    def __init__(self, problem: Problem, first: Term, last: Term) -> None:
+        self.outer, self.ends = problem, (first, last)
+        count = Term("sum", (first, last, ONE))
+        problem.meet(count)
+        self.index = problem.search.index(count, problem.script.goal)
+        sums = [u for u in problem.atoms if u.head == "sum" and u.parts[:2] == self.ends]
+        self.sums = {next(iter(polynomial(at(total, self.index)).coefficients)): total for total in sums}
+        self.terms = [times(*monomial) for monomial in self.sums]
+        self.inner = problem.within(within(self.index, first, last), any(map(has_totals, self.terms)))
+        self.inner.meet(self.index, *self.terms)
+        self._bound_by_extrema()
         Instances(self.inner).grow(2)
-        self.known = {(), *(m for u in self.terms for m in polynomial(u).coefficients)}
 
-    def add_products(self) -> None:
-        found = {}
-        for consequence in self._products():
-            self.outer.search.budget.spend(COST_OF_A_PRODUCT)
-            if consequence.p.degree:
-                found.setdefault(consequence.p.as_term(), consequence)
-        for consequence in self._closed(list(found.values()))[:MAX_CONSEQUENCES]:
-            self._sum(consequence)
+    def broken(self, value: Values) -> Iterator[Addition]:
+        """The consequences among the problem's own sums that a guess breaks."""
+        own = (c for c, new in self._consequences if not new and self._summed(c.p, value) < 0)
+        return (partial(self._add, consequence) for consequence in islice(own, PER_ROUND))
 
-    def add_comparisons(self) -> None:
+    def with_new_sums(self) -> Iterator[Addition]:
+        """The consequences that bring in a sum which can cancel against another's."""
+        kept = [
+            (c, new)
+            for c, new in self._consequences
+            if 0 < len(new) <= 2 and len(new) < len(c.p.coefficients)
+        ]
+        while True:
+            offered = {entry for _, new in kept for entry in new}
+            fewer = [(c, new) for c, new in kept if all((m, not sign) in offered for m, sign in new)]
+            if len(fewer) == len(kept):
+                break
+            kept = fewer
+        kept.sort(key=lambda pair: (len(pair[0].factors), len(pair[1])))
+        return (partial(self._add, consequence) for consequence, _ in kept[:WITH_NEW_SUMS])
+
+    def comparisons(self) -> Iterator[Addition]:
         """Between sums as they were written, which the normal form may have taken apart."""
-        written = [u for u in closed_parts(*self.outer.formulas) if u.head == "sum" and self._is_here(u)]
-        terms = list(dict.fromkeys(at(u, self.index) for u in written if u not in self.outer.unexplained))[:5]
-        for gap in (*terms, *(larger - smaller for smaller, larger in permutations(terms, 2))):
-            if len(polynomial(gap).coefficients) > 1:
-                tactic = for_each(self.index, self.outer.plainly)
-                self.outer.assume(
-                    self.outer.script.use(
-                        tactic, facts.term_by_term, function_of(self.index, gap), *self.ends
-                    )
-                )
+        terms = self._written[:5]
+        gaps = (*terms, *(larger - smaller for smaller, larger in permutations(terms, 2)))
+        return (partial(self._compare, gap) for gap in gaps if len(polynomial(gap).coefficients) > 1)
 
     def add_cauchy_schwarz(self) -> None:
-        written = [u for u in closed_parts(*self.outer.goal.given) if u.head == "sum" and self._is_here(u)]
-        terms = list(
-            dict.fromkeys((*map(normal, self.terms), ONE, *(normal(at(u, self.index)) for u in written)))
-        )
+        terms = list(dict.fromkeys(map(normal, (*self.terms, *self._written))))
         self.inner.meet(*terms)
         values = {u: self.inner.algebra.generic(u) for u in terms}
-        triples = [
-            (c, a, b)
-            for a, b in combinations(terms, 2)
-            for c in terms
-            if c not in (a, b)
-            and all(z * z == x * y for x, y, z in zip(values[a], values[b], values[c], strict=True))
-        ]
+        squares = {u: tuple(z * z for z in values[u]) for u in terms}
+        triples = []
+        for a, b in combinations(terms, 2):
+            product = tuple(x * y for x, y in zip(values[a], values[b], strict=True))
+            triples += [(c, a, b) for c in terms if c not in (a, b) and self._is_root(squares[c], product, c)]
         for triple in triples[:MAX_TRIPLES]:
-            functions = [function_of(self.index, u) for u in triple]
+            functions = (function_of(self.index, u) for u in triple)
             theorem = lemmas.cauchy_schwarz(self.outer.script, *functions, *self.ends)
-            tactic = for_each(self.index, self.outer.plainly)
-            self.outer.assume(self.outer.script.conclude(theorem, tactic))
+            self.outer.assume(self.outer.script.conclude(theorem, self.outer.plainly))
 
-    def _is_here(self, total: Term) -> bool:
-        return tuple(map(normal, total.parts[:2])) == self.ends
+    def _is_root(self, square: tuple[Fraction, ...], product: tuple[Fraction, ...], middle: Term) -> bool:
+        """Whether the middle term's square is the product, with |u| taken for u."""
+        plain = replaced(middle, {u: u.parts[0] for u in closed_parts(middle) if u.head == "abs"})
+        return product in (square, self.inner.algebra.generic(plain**2))
+
+    @cached_property
+    def _written(self) -> list[Term]:
+        sums = (u for u in closed_parts(*self.outer.goal.given) if u.head == "sum")
+        here = (u for u in sums if tuple(map(normal, u.parts[:2])) == self.ends)
+        return list(dict.fromkeys(at(total, self.index) for total in here))
+
+    def _compare(self, gap: Term) -> None:
+        f = function_of(self.index, gap)
+        self.outer.assume(self.outer.script.use(self.outer.plainly, facts.term_by_term, f, *self.ends))
+
+    def _bound_by_extrema(self) -> None:
+        script, varying = self.inner.script, {u for monomial in self.sums for u in monomial}
+        for extremum in (u for u in self.outer.atoms if u.head in EXTREMA):
+            if extremum.parts[:2] == self.ends and (
+                not has_totals(extremum.parts[-1]) or any(map(has_totals, varying))
+            ):
+                bounds = script.cite(facts.extremum_bounds, extremum)
+                self.inner.assume(script.conclude(script.instance(bounds, self.index), linear))
+            elif extremum.head == "max_over" and extremum.parts[-1].head == "max_over":
+                # Such as the largest Q-value, which bounds each V-value through a hypothesis.
+                for u in sorted((u for u in varying if len(u.parts) == 1), key=by_digest):
+                    known = Goal(le(u, extremum), self.outer.side).assuming(*script.goal.given)
+                    if script.have(known.claim, lambda _, known=known: self.inner.search.follows(known)):
+                        self.inner.formulas[known.claim] = None
 
     def _varying(self, monomial: Monomial) -> Monomial:
         return tuple(atom for atom in monomial if occurs(self.index, atom))
 
+    def _summed(self, p: Polynomial, value: Values) -> Fraction:
+        total = Fraction(0)
+        for monomial, c in p.coefficients.items():
+            varying = self._varying(monomial)
+            total += c * value(self.sums[varying]) * math.prod(value(u) for u in monomial if u not in varying)
+        return total
+
+    @cached_property
+    def _consequences(self) -> list[tuple[Consequence, list[tuple[Monomial, bool]]]]:
+        """Each with the terms in it that no sum of the problem has, and their signs."""
+        found = {}
+        for consequence in self._products():
+            self.outer.search.budget.spend(COST_OF_A_PRODUCT)
+            entries = ((self._varying(m), c > 0) for m, c in consequence.p.coefficients.items())
+            new = [entry for entry in entries if entry[0] not in self.sums]
+            if consequence.p.degree and len(new) <= 2:
+                found.setdefault(frozenset(consequence.p.coefficients.items()), (consequence, new))
+        return list(found.values())
+
     def _rows(self) -> list[Term]:
         """The relations that are known at the index. A bound on |u| gives one on u and one on -u."""
         script = self.inner.script
-        stated = (*self.inner.formulas, *self.inner.algebra.solved.values())
-        rows = [r for r in dict.fromkeys(stated) if r.head in ("<=", "<", "==") and occurs(self.index, r)]
+        stated = dict.fromkeys((*self.inner.formulas, *self.inner.algebra.solved.values()))
+        rows = [r for r in stated if r.head in ("<=", "<", "==") and occurs(self.index, r)]
         for row in [r for r in rows if r.head != "=="]:
             for atom in margin(row).atoms():
                 rest, slope, *higher = margin(row).by_power_of(atom)
@@ -162,59 +228,44 @@ class _Range:
                     for sign in (1, -1):
                         stripped = le(0, rest.as_term() + sign * slope.as_term() * atom.parts[0])
                         rows += [stripped] if script.have(stripped, linear) else []
-        for atom in list(self.inner.atoms):
-            if atom.head == "if" and occurs(self.index, atom):
-                bounds = [le(0, atom), le(atom, 1)]
-                rows += [
-                    b for b in bounds if script.have(b, lambda g: self.inner.search.follows(Goal(g.claim)))
-                ]
-        return [row for row in rows if margin(row).atoms() != [self.index] or (self.index,) in self.known][
-            :MAX_ROWS
-        ]
+        for atom in [u for u in self.inner.atoms if u.head == "if" and occurs(self.index, u)]:
+            bounds = le(0, atom), le(atom, 1)
+            rows += [
+                b for b in bounds if script.have(b, lambda goal: self.inner.search.follows(Goal(goal.claim)))
+            ]
+        useful = {atom for monomial in self.sums for atom in monomial}
+        rows = [row for row in rows if useful.intersection(margin(row).atoms())]
+        return sorted(
+            rows, key=lambda row: sum(occurs(self.index, u) for u in set(margin(row).atoms()) - useful)
+        )
 
     def _products(self) -> Iterator[Consequence]:
-        rows = [Consequence(margin(r), ONE, (r,)) for r in self._rows()]
+        rows = [Consequence(margin(r), ONE, (r,)) for r in self._rows()[:MAX_ROWS]]
         inequalities = [row for row in rows if row.factors[0].head != "=="]
         signs = [row for row in inequalities if len(row.p.coefficients) == 1]
-        varying = dict.fromkeys(atom for monomial in self.known for atom in monomial)
-        squares = [Consequence(of_atom(a) ** 2, a**2, ()) for a in sorted(varying, key=lambda a: a.digest)]
+        atoms = sorted({atom for monomial in self.sums for atom in monomial}, key=by_digest)
+        squares = [Consequence(of_atom(atom) ** 2, atom**2, ()) for atom in atoms]
         yield from inequalities
-        for first, second in combinations_with_replacement([*inequalities, *squares], 2):
-            yield first.times(second)
-        for first, second in combinations_with_replacement(inequalities, 2):
-            if first not in signs:
-                yield from (first.times(second).times(sign) for sign in signs)
         for equation in (row for row in rows if row not in inequalities):
             for multiplier in self._multipliers(equation.p):
-                for sign in (1, -1):
-                    yield equation.times(Consequence(polynomial(sign * multiplier), sign * multiplier, ()))
+                for signed in (multiplier, -multiplier):
+                    yield equation.times(Consequence(polynomial(signed), signed, ()))
+        for first, second in combinations_with_replacement([*inequalities, *squares], 2):
+            yield first.times(second)
+        is_cubic = any(len(monomial) > 2 for monomial in self.sums)
+        for first, second in combinations_with_replacement(inequalities, 2) if is_cubic else ():
+            yield from (first.times(second).times(sign) for sign in signs)
 
     def _multipliers(self, p: Polynomial) -> list[Term]:
         """Those that turn a monomial of p into the term of a sum."""
         found = {ONE: None}
-        for known in sorted(self.known, key=lambda m: [atom.digest for atom in m]):
+        for known in self.sums:
             for own in filter(None, map(self._varying, p.coefficients)):
                 if not Counter(own) - Counter(known):
                     found[times(*(Counter(known) - Counter(own)).elements())] = None
         return list(found)
 
-    def _closed(self, consequences: list[Consequence]) -> list[Consequence]:
-        """Those in which each sum is one of the problem's, or can cancel against another's."""
-
-        def new(consequence: Consequence) -> list[tuple[Monomial, bool]]:
-            entries = ((self._varying(m), c > 0) for m, c in consequence.p.coefficients.items())
-            return [entry for entry in entries if entry[0] not in self.known]
-
-        kept = [(c, new(c)) for c in consequences]
-        kept = [(c, own) for c, own in kept if len(own) <= 2 and len(own) < len(c.p.coefficients)]
-        while True:
-            offered = {entry for _, own in kept for entry in own}
-            fewer = [(c, own) for c, own in kept if all((m, not sign) in offered for m, sign in own)]
-            if len(fewer) == len(kept):
-                return [c for c, own in sorted(kept, key=lambda pair: (len(pair[1]), pair[0].p.degree))]
-            kept = fewer
-
-    def _sum(self, consequence: Consequence) -> None:
+    def _add(self, consequence: Consequence) -> None:
         claim = le(0, consequence.p.as_term())
 
         def pointwise() -> Proof:
@@ -225,6 +276,5 @@ class _Range:
         f = function_of(self.index, claim.parts[1])
         bound = self.outer.script.use(lambda _: Later(pointwise), facts.term_by_term, f, *self.ends)
         if bound is not None:
-            helpers = [u for u in margin(bound).atoms() if u.head == "sum" and u.parts[-1] is not ONE]
-            self.outer.leave_unexplained(*helpers, bound.parts[1])
+            self.outer.atoms |= dict.fromkeys(u for u in margin(bound).atoms() if u.head == "sum")
             self.outer.assume(bound)

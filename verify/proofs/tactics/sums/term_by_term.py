@@ -20,7 +20,6 @@ from verify.proofs.kernel.terms import (
     at,
     function_of,
     occurs,
-    over,
     replaced,
     subterms,
     times,
@@ -162,35 +161,6 @@ def _matched(hypothesis: Term, entry: Term) -> Iterator[Term]:
             formula = at(formula, index) if formula.head == "all" else formula
         if formula.head in ("<=", "==") and entry in subterms(normal(formula)):
             yield formula
-
-
-def swapping(goal: Goal, search: Search) -> "Proof | None":
-    """Swap the order of one sum of sums."""
-    nested = [u for u in closed_parts(normal(goal.claim)) if u.head == "sum" and _inner_sums(u)]
-    for total in nested[::-1][:3]:
-        index = search.index(total, goal)
-        inner = at(total.with_parts(*total.parts[:2], _inner_sums(total)[0]), index)
-        factor = replaced(at(total, index), {inner: ONE})
-        double = Term(
-            "sum",
-            (
-                *total.parts[:2],
-                abstracted(index, over("sum", *inner.parts[:2], lambda j: factor * at(inner, j))),
-            ),
-        )
-        script = Script(goal)
-        swapped = script.cite(facts.swapped_sums, double).parts[1]
-        claim = replaced(normal(goal.claim), {total: swapped})
-        equation = facts.swapped_sums(double)
-        if proof := via(goal.assuming(equation), normal(claim), search, goal.given):
-            return script.then(proof)
-    return None
-
-
-def _inner_sums(total: Term) -> list[Term]:
-    """Those that are a factor of its term, once, and whose range does not depend on its index."""
-    factors = total.parts[-1].parts if total.parts[-1].head == "*" else total.parts[-1:]
-    return [u for u in factors if u.head == "sum" and not (u.parts[0].loose or u.parts[1].loose)]
 
 
 def tightening(goal: Goal, search: Search) -> "Proof | None":

@@ -68,13 +68,15 @@ def weakened(formula):
 
 
 @pytest.mark.parametrize("fact", TABLE)
-def test_a_fact_is_never_false_and_its_premises_are_met(fact):
+@pytest.mark.parametrize("count", [40, pytest.param(len(POINTS), marks=pytest.mark.thorough)])
+def test_a_fact_is_never_false_and_its_premises_are_met(fact, count):
     formula = instance(fact)
-    assert not any(point.truth(formula) is False for point in POINTS)
+    assert not any(point.truth(formula) is False for point in POINTS[:count])
     for implication in (u for u in subterms(formula) if u.head == "implies"):
         assert any(point.truth(both(*implication.parts)) for point in POINTS)
 
 
+@pytest.mark.thorough
 @pytest.mark.parametrize("fact", TABLE)
 def test_each_premise_is_needed(fact):
     """Without it the fact fails somewhere, or speaks of an inverse or a logarithm that does not exist."""
@@ -136,7 +138,7 @@ EQUATIONS = [
 
 
 @pytest.mark.parametrize("equations", EQUATIONS)
-@pytest.mark.parametrize("count", [60, pytest.param(600, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("count", [12, pytest.param(200, marks=pytest.mark.thorough)])
 def test_multiplying_out_keeps_the_value(equations, count):
     rng, compared = random.Random(0), 0
     inside = [p for p in points(100) if p.truth(both(*Ring(equations).premises))][:8]

@@ -28,7 +28,7 @@ from verify.proofs.kernel.terms import (
     times,
 )
 
-MAX_LETTERS, MAX_WORK = 40, 50_000  # In one word, and the words that one ring multiplies out.
+MAX_LETTERS, MAX_WORK = 40, 20_000  # In one word, and the words that one ring multiplies out.
 
 Word = tuple[Term, ...]
 Words = dict[Word, Polynomial]

@@ -1,6 +1,5 @@
 """The orders of sums in two variables, against the sums themselves."""
 
-# ruff: noqa: SIM300
 
 from random import Random
 

@@ -22,6 +22,7 @@ GAP = Fraction(1, 100)  # Between the largest ratio and the constant, as a share
 WIDER_GAPS = (Fraction(1, 10), Fraction(1, 2), Fraction(4))
 # The prover's work on one constant. More would prove a few more, and delay every `sp.oo`.
 QUICK_WORK, PATIENT_WORK = 400_000, 1_200_000
+MAX_GLANCES, FAR = 3, Fraction(1000)  # A ratio so many times the expected one is found only roughly.
 MAX_SERVING = 1000  # A claim that is off by more is seldom off by a constant.
 
 # A ratio that agrees so closely with a small fraction times one of these may be just that.
@@ -104,12 +105,17 @@ def _where(sign: sp.Rel, question: Symbolic) -> Symbolic:
 
 
 def _glanced(question: Symbolic) -> Fraction | None:
-    """A first look finds the ratio's size, and one that is far from 1 needs a second."""
-    first = largest_ratio(question, Fraction(1), thoroughly=False)
-    if first is None or (first > 0 and abs(magnitude(first)) < 3):
-        return first
-    second = largest_ratio(question, first, thoroughly=False)
-    return first if second is None else max(first, second)
+    """Each look starts from the last one's ratio, until it finds one of about that size."""
+    low = None
+    for _ in range(MAX_GLANCES):
+        near = low or Fraction(1)
+        found = largest_ratio(question, near, thoroughly=False)
+        if found is None or (low is not None and found <= low):
+            break
+        low = found
+        if 1 / FAR < found / near < FAR:
+            break
+    return low
 
 
 def _first_proved(question: Symbolic, constants: list[Expr], work: int) -> Expr | None:

@@ -12,10 +12,12 @@ from verify.claims.comparison import Symbolic
 from verify.proofs.kernel.intervals import Undefined
 from verify.proofs.reading import statement
 from verify.proofs.refuting.climbs import Tried
+from verify.proofs.refuting.points import Inside
 from verify.proofs.refuting.search import Search
 
-BITS = 200  # Of the intervals. The search is drawn to points at which digits cancel.
-BATCHES, POINTS = 3, 2  # So many of the best points of so many of the best batches are confirmed.
+BITS = 100  # Of the intervals. More would tighten a long sum, and take longer.
+BATCHES = 2  # So many of the best sizes are examined, each at these ranks until a point serves.
+RANKS = (0, 1, 4, 16, 64, 256, 1024, 2048)
 DIGITS = 9  # To which an irrational or long ratio is rounded down.
 
 
@@ -29,26 +31,35 @@ def largest_ratio(question: Symbolic, near: Fraction, thoroughly: bool) -> Fract
     with np.errstate(all="ignore"):
         for batch in search.climbs() if thoroughly else search.glance():
             search.note(batch)
-        inside = [batch for batch in search.seen.values() if batch.height >= -1]
-        best = sorted(inside, key=lambda batch: -batch.height)[:BATCHES]
-        leaders = [batch.best(POINTS) for batch in best]
-        points = [batch.picked([place]) for batch in leaders for place in range(len(batch.relative))]
-        ratios = [ratio for point in points if (ratio := _ratio_at(point, search, scale)) is not None]
+        best = sorted(search.seen.values(), key=lambda batch: -batch.height)[:BATCHES]
+        ratios = [ratio for batch in best for ratio in _confirmed(batch, search, scale)]
     return _rounded_down(max(ratios)) if ratios else None
 
 
-def _ratio_at(point: Tried, search: Search, scale: Fraction) -> Fraction | None:
+def _confirmed(batch: Tried, search: Search, scale: Fraction) -> list[Fraction]:
+    """At its best point that intervals can judge. The very best may have right = 0, or too long a sum."""
+    ratios: list[Fraction] = []
+
+    def note(inside: Inside) -> bool:
+        with contextlib.suppress(Undefined):
+            ratios.append(_ratio_at(inside, search, scale))
+        return False  # So the point is read in every way: a jump may lie between two readings.
+
+    ranked = batch.best(int((batch.relative >= -1).sum()))
+    for rank in RANKS:
+        if rank < len(ranked.relative) and not ratios:
+            search.examined(ranked.picked([rank]), note)
+    return ratios
+
+
+def _ratio_at(inside: Inside, search: Search, scale: Fraction) -> Fraction:
     """A lower bound on it."""
-    inside = search.examined(point, lambda _: True)
-    if inside is None:
-        return None
     evaluation = search.examiner.evaluation(inside, BITS)
-    with contextlib.suppress(Undefined):
-        lefts, scaled = (evaluation.arithmetic.fractions(evaluation(side)) for side in search.claim.parts)
-        rights = [end / scale for end in scaled]
-        if min(rights) > 0:
-            return min(left / right for left in lefts for right in rights)
-    return None
+    lefts, scaled = (evaluation.arithmetic.fractions(evaluation(side)) for side in search.claim.parts)
+    rights = [end / scale for end in scaled]
+    if min(rights) <= 0:
+        raise Undefined
+    return min(left / right for left in lefts for right in rights)
 
 
 def _rounded_down(ratio: Fraction) -> Fraction:

@@ -125,6 +125,8 @@ class _Case:
                 raise
             except Unsettled as obstacle:
                 obstacles.append(obstacle)
+            except ValueError as error:  # From sympy, which evaluates numbers as it builds an expression.
+                raise (obstacles[0] if obstacles else Unsettled(f"sympy fails on it: {error}")) from None
         for rearranged in (self._multiplied_out, self._divided) if can_multiply_out(f, g) else ():
             with contextlib.suppress(Unsettled):
                 return rearranged(f, g)

@@ -32,7 +32,7 @@ class LogDet:
         beta = np.sqrt(spec.ridge) * spec.norm_bound + spec.noise * spread
         estimate = (scaled @ self.moments[:, :, None])[:, :, 0]
         bonus = beta[:, None] * np.sqrt((scaled * tree.features).sum(axis=2))
-        return np.array([estimate - bonus, estimate + bonus])
+        return np.stack((estimate - bonus, estimate + bonus))
 
     def upper_bounds(self, tree):
         return self.intervals(tree)[1, 0]
@@ -45,13 +45,13 @@ class LogDet:
         return self.intervals(tree)[:, levels, range(len(levels))]
 
     def select(self, tree):
-        (lower, upper), parents = self.intervals(tree).tolist(), tree.parents.tolist()
+        lower, upper = self.intervals(tree)
 
         def rank(leaf):
-            costs = [lower[level][node] for level, node in enumerate(path(tree, leaf), 1)]
-            return -max(0, *(costs - self.thresholds)), upper[0][leaf]
+            costs = np.array([lower[level, node] for level, node in enumerate(path(tree, leaf), 1)])
+            return -max(0, max(costs - self.thresholds)), upper[0, leaf]
 
-        return max((node for node in range(len(parents)) if node not in parents), key=rank)
+        return max([node for node in range(len(tree.parents)) if node not in tree.parents], key=rank)
 
     def update(self, tree, leaf, feedback):
         phi = tree.features[[leaf, *path(tree, leaf)]]
@@ -69,7 +69,11 @@ class Unconstrained(LogDet):
 
 
 def path(tree, node):
-    return [] if node < 0 else [*path(tree, tree.parents[node]), node]
+    """The nodes from the first level down to this one."""
+    nodes = [node]
+    while tree.parents[nodes[0]] >= 0:
+        nodes.insert(0, tree.parents[nodes[0]])
+    return nodes
 
 
 def gate(make):

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -19,7 +19,6 @@ from hcb.jit.store import store
 from hcb.maths.arrays import Floats, Ints
 from hcb.maths.stream import Stream
 from hcb.problems.custom import Custom, begin
-from hcb.protocol.host import Host
 from hcb.protocol.inputs import integers
 from hcb.protocol.interface import require_rewards
 from hcb.protocol.online import BOUNDS, COST_UPPER, Factory, Guest, Online
@@ -146,7 +145,7 @@ def simulate(
         if accepted != "real":
             require_rewards(str(make) if named else "this learner", accepted, problem._rewards())
     else:
-        kernel = Host(learner, interface, scores, record) if fast else Guest(learner, interface, scores)
+        kernel = Guest(learner, interface, scores)
         exposes, accepted = kernel.exposes, "real"
     environment = begin(problem, spec, stream, accepted) if custom else problem._environment()
 
@@ -200,9 +199,9 @@ def _users_loop(given: tuple[Any, ...], fast: bool) -> Iterator[Callable[..., in
     """The loop, where a user's code takes part. An exception is blamed on the side that was being called."""
     try:
         if fast:
-            from hcb.jit.classes.program import running  # It takes a while to import.
+            from hcb.protocol.supervisor import Supervisor  # It takes a while to import.
 
-            with running(play, given, 3) as loop:
+            with closing(Supervisor(play, given)) as loop:
                 yield loop
         else:
             yield partial(play, *given)

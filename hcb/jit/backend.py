@@ -38,7 +38,43 @@ def _optimise(library: Any, vectorise: bool) -> None:
     options.loop_vectorization = options.loop_interleaving = vectorise
     options.loop_unrolling = options.slp_vectorization = False
     builder = llvm.create_pass_builder(library.codegen._tm, options)
-    builder.getModulePassManager().run(library._final_module, builder)
+    passes = builder.getModulePassManager()
+    passes.add_refprune_pass()
+    passes.run(library._final_module, builder)
+
+
+# These replace numba's, which count references atomically and so are slow. A run has only one thread.
+_COUNTING = """
+declare void @NRT_MemInfo_call_dtor(ptr)
+
+define void @NRT_incref(ptr %memory) noinline {
+  %none = icmp eq ptr %memory, null
+  br i1 %none, label %done, label %count
+count:
+  %before = load i64, ptr %memory
+  %after = add i64 %before, 1
+  store i64 %after, ptr %memory
+  br label %done
+done:
+  ret void
+}
+
+define void @NRT_decref(ptr %memory) noinline {
+  %none = icmp eq ptr %memory, null
+  br i1 %none, label %done, label %count
+count:
+  %before = load i64, ptr %memory
+  %after = sub i64 %before, 1
+  store i64 %after, ptr %memory
+  %last = icmp eq i64 %after, 0
+  br i1 %last, label %free, label %done
+free:
+  call void @NRT_MemInfo_call_dtor(ptr %memory)
+  br label %done
+done:
+  ret void
+}
+"""
 
 
 class _Whole(JITCodeLibrary):  # type: ignore[misc]
@@ -48,9 +84,14 @@ class _Whole(JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self.codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.linkage == llvm.Linkage.linkonce_odr:  # A callee: no other code may bind to it.
-                function.linkage = "internal"
+        module, ours = self._final_module, ("NRT_incref", "NRT_decref")
+        if any(function.name in ours for function in module.functions):
+            counting = llvm.parse_assembly(_COUNTING)
+            counting.data_layout, counting.triple = module.data_layout, module.triple
+            module.link_in(counting)
+        for function in module.functions:
+            if function.linkage == llvm.Linkage.linkonce_odr or function.name in ours:
+                function.linkage = "internal"  # A callee: no other code may bind to it.
         _optimise(self, vectorise=False)
 
 

@@ -3,13 +3,16 @@
 numba's own cache watches one file, so it misses an edit to anything that the function calls. Here the
 key covers the loaded bytecode and constants of all that the function and its argument types can reach.
 Each entry is one file, renamed into place, so processes that compile at once cannot corrupt it.
+Past a size, the entries that were used longest ago are dropped.
 """
 
 import contextlib
 import hashlib
 import os
 import pickle
+import re
 import sys
+import time
 import uuid
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -23,10 +26,16 @@ from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
+from hcb.errors import InputError
+
+MEGABYTES = 250  # Some thousand programs. HCB_CACHE_MB sets another size.
 _COMPILER = b"".join(
     Path(__file__).with_name(name).read_bytes()
     for name in ("backend.py", "compiler.py", "simd.py", "store.py")
 )
+_ENTRY = re.compile(
+    r".+-[0-9a-f]{32}(\.[0-9a-f]{32})?"
+)  # Or the draft of one. No other file is ours to drop.
 _translated: dict[Any, list[list[Any]]] = {}
 
 
@@ -41,6 +50,8 @@ def read(path: Path) -> bytes | None:
         stored = path.read_bytes()
     except OSError:
         return None
+    with contextlib.suppress(OSError):  # Many file systems do not note a read by themselves.
+        os.utime(path, ns=(time.time_ns(), path.stat().st_mtime_ns))
     return stored[32:] if hashlib.sha256(stored[32:]).digest() == stored[:32] else None
 
 
@@ -50,6 +61,28 @@ def write(path: Path, content: bytes) -> None:
         draft = path.with_suffix(f".{uuid.uuid4().hex}")
         draft.write_bytes(hashlib.sha256(content).digest() + content)
         draft.replace(path)
+        _drop_oldest(path.parent, _room())
+
+
+def _room() -> float:
+    """The cache's size, in bytes."""
+    given = os.environ.get("HCB_CACHE_MB") or MEGABYTES
+    with contextlib.suppress(ValueError):
+        if float(given) >= 0:
+            return float(given) * 1e6
+    raise InputError(f"HCB_CACHE_MB must be a number of megabytes, such as {MEGABYTES}, not {given!r}")
+
+
+def _drop_oldest(folder: Path, room: float) -> None:
+    entries = []
+    for path in folder.iterdir():
+        with contextlib.suppress(OSError):  # Another process may have dropped it.
+            if _ENTRY.fullmatch(path.name):
+                entries.append((path.stat(), path))
+    for status, path in sorted(entries, key=lambda entry: -max(entry[0].st_atime, entry[0].st_mtime)):
+        room -= status.st_size
+        if room < 0:
+            path.unlink(missing_ok=True)
 
 
 class CodeCache(NullCache):  # type: ignore[misc]

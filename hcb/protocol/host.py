@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from hcb.errors import InputError, LearnerError
+from hcb.errors import InputError
 from hcb.maths.arrays import Floats
-from hcb.protocol.interface import Interface, Slot
-from hcb.protocol.online import BOUNDS, COST_LOWER, COST_UPPER, LOWER, UPPER
+from hcb.protocol.interface import Slot
+from hcb.protocol.online import BOUNDS, COST_LOWER, LOWER, UPPER, Guest
 
 T = TypeVar("T", bound=type)
 
@@ -63,10 +63,11 @@ class Host:
     """Does for a compiled learner what `Guest` does for a plain one, and is compiled with it.
 
     The attributes that hold functions fit it to the problem. Their docstrings serve as messages.
+    Its errors need none, since Python plays that round again.
     """
 
-    def __init__(self, learner: Any, interface: Interface, scores: tuple[int, ...], record: bool) -> None:
-        self.learner, self.calling, self.round, self.expects = learner, "", 1, interface.expects
+    def __init__(self, guest: Guest, record: bool, played: int) -> None:
+        self.learner, self.round, interface = guest.learner, played + 1, guest.interface
         slot = interface.action
         self.action, self.low, self.high = (
             np.zeros(slot.shape or 1, slot.dtype),
@@ -76,50 +77,37 @@ class Host:
         self.whole, self.read = slot.dtype is int, _array if slot.shape else _boxed if slot.boxed else _number
         self.show_context = interface.show_context
         self.show_action, self.show_feedback = _shown(slot), _shown(interface.feedback)
-        self.exposes = [name for name in BOUNDS if record and callable(getattr(learner, name, None))]
-        self.table = np.empty((COST_UPPER + 1, *scores) if record else 0)
+        self.table, exposes = guest.table.copy(), guest.exposes if record else []
         self.room = _tree_room if interface.family == "hierarchical" else _whole_room
         self.upper, self.lower, self.costs = (
-            fill if name in self.exposes else _nothing
+            fill if name in exposes else _nothing
             for name, fill in zip(BOUNDS, (_upper, _lower, _costs), strict=True)
         )
 
     def select(self, context: Any) -> Any:
         """a learner without select(context)"""
-        self.calling = "select"
-        given = self.learner.select(self.show_context(context))
-        self.calling = "action"
-        action = self.read(self, given)
-        self.calling = ""
-        return action
+        return self.read(self, self.learner.select(self.show_context(context)))
 
     def update(self, context: Any, action: Any, feedback: Any) -> None:
         """a learner without update(context, action, feedback)"""
-        self.calling = "update"
-        self.learner.update(
-            self.show_context(context), self.show_action(action), self.show_feedback(feedback)
-        )
-        self.calling, self.round = "", self.round + 1
+        action, feedback = self.show_action(action), self.show_feedback(feedback)
+        self.learner.update(self.show_context(context), action, feedback)
+        self.round += 1
 
     def bounds(self, context: Any) -> Floats:
         self.table.fill(np.nan)
         self.upper(self, context)
         self.lower(self, context)
         self.costs(self, context)
-        self.calling = ""
         return self.table
-
-    def fault(self, error: Exception) -> Exception:
-        if self.calling == "action":
-            return LearnerError(f"invalid action in round {self.round}: it is not {self.expects}")
-        return LearnerError(f"{self.calling} raised {type(error).__name__} in round {self.round}: {error}")
 
 
 def _put(host: Host, place: int, given: Any) -> None:
     """a select whose action is not made of numbers, or of too many"""
-    if not (host.low <= given <= host.high and abs(given) < 2**53) or (host.whole and given != int(given)):
+    value = float(given)
+    if not (host.low <= value <= host.high and abs(value) < 2.0**53) or (host.whole and value != int(value)):
         raise ValueError
-    host.action.flat[place] = given + 0
+    host.action.flat[place] = value
 
 
 def _number(host: Host, given: Any) -> Any:
@@ -171,17 +159,14 @@ def _nothing(host: Host, context: Any) -> None:
 
 
 def _upper(host: Host, context: Any) -> None:
-    host.calling = "upper_bounds"
     _fill(host.room(host.table, context)[UPPER], host.learner.upper_bounds(host.show_context(context)))
 
 
 def _lower(host: Host, context: Any) -> None:
-    host.calling = "lower_bounds"
     _fill(host.room(host.table, context)[LOWER], host.learner.lower_bounds(host.show_context(context)))
 
 
 def _costs(host: Host, context: Any) -> None:
-    host.calling = "cost_bounds"
     _fill(host.room(host.table, context)[COST_LOWER:], host.learner.cost_bounds(host.show_context(context)))
 
 
@@ -189,6 +174,6 @@ def _fill(room: Floats, given: Any) -> None:
     """bounds that are not an array or a list of numbers"""
     values = np.asarray(given)
     if values.size != room.size or (values.ndim == room.ndim and values.shape != room.shape):
-        raise ValueError("the bounds have the wrong shape")
+        raise ValueError
     for place, value in enumerate(values.flat):
         room.flat[place] = value

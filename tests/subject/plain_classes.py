@@ -84,6 +84,8 @@ class ListGreedy:
     def update(self, context, arm, reward):
         self.counts[arm] += 1
         self.values[arm] += (reward - self.values[arm]) / self.counts[arm]
+        if len(self.history) == 150:
+            self.history = []
         self.history.append((arm, reward))
         self.switches += arm != self.last
         self.last = arm
@@ -198,6 +200,30 @@ class LinTs(LinUcb):
     def select(self, features):
         covariance = np.linalg.inv(self.V)
         return (features @ self.rng.multivariate_normal(covariance @ self.b, covariance)).argmax()
+
+
+class LinTsByCholesky(LinUcb):
+    def __init__(self, spec, rng):
+        super().__init__(spec, rng)
+        self.rng = rng
+
+    def select(self, features):
+        covariance = np.linalg.inv(self.V)
+        noise = np.linalg.cholesky(covariance) @ self.rng.standard_normal(len(self.b))
+        return np.argmax(features @ (covariance @ self.b + noise))
+
+
+class LinLogDet(LinUcb):
+    """The radius of Abbasi-Yadkori, Pal and Szepesvari."""
+
+    def __init__(self, spec, rng):
+        super().__init__(spec, rng)
+        self.noise, self.delta = spec.noise, spec.delta
+
+    def select(self, features):
+        radius = self.noise * np.sqrt(np.linalg.slogdet(self.V)[1] - 2 * np.log(self.delta)) + 1
+        widths = np.sqrt((features * np.linalg.solve(self.V, features.T).T).sum(axis=1))
+        return np.argmax(features @ np.linalg.solve(self.V, self.b) + radius * widths)
 
 
 class AnyLeaf:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import hcb
+from hcb.jit import cache
 
 # Without noise, and with one round seen, the second upper bound is beta itself: the feature is new.
 RADIUS = """
@@ -93,3 +94,22 @@ def test_two_processes_compile_at_once_and_a_damaged_entry_is_replaced(start, tm
 def test_a_cache_that_cannot_be_written_only_costs_time(start, tmp_path):
     (tmp_path / "cache").write_text("A file in the folder's place stops root too.")
     assert printed(start(ARGMAX)) == "1 0"
+
+
+def test_a_full_cache_drops_what_was_used_longest_ago(tmp_path, monkeypatch):
+    monkeypatch.setenv("HCB_CACHE_MB", "0.35")
+    paths, notes = [tmp_path / f"play-{i:032x}" for i in range(4)], tmp_path / "notes.txt"
+    notes.write_bytes(bytes(500_000))
+    for age, path in enumerate(paths[:3]):
+        cache.write(path, bytes(100_000))
+        os.utime(path, (age, age))
+    assert cache.read(paths[0]) == bytes(100_000)
+    cache.write(paths[3], bytes(100_000))
+    assert set(tmp_path.iterdir()) == {paths[0], paths[2], paths[3], notes}
+
+
+@pytest.mark.parametrize("size", ["1 GB", "-1", "nan"])
+def test_a_size_that_is_no_number_is_refused(tmp_path, monkeypatch, size):
+    monkeypatch.setenv("HCB_CACHE_MB", size)
+    with pytest.raises(hcb.InputError, match="HCB_CACHE_MB must be a number of megabytes"):
+        cache.write(tmp_path / "entry", b"")

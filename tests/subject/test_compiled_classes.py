@@ -5,6 +5,7 @@ import functools
 import importlib.util
 import os
 import pickle
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -15,6 +16,8 @@ import pytest
 import hcb
 from hcb.jit import is_compiled
 from hcb.protocol.spec import parameters_of
+
+from .compiled_pairs import rounds_in_python
 
 _spec = importlib.util.spec_from_file_location("plain_classes", Path(__file__).with_name("plain_classes.py"))
 plain = sys.modules["plain_classes"] = importlib.util.module_from_spec(_spec)
@@ -41,8 +44,10 @@ def assert_same(a, b):
             for name in ("Exp3", "ListGreedy", "KlUcb", "Elimination")
         ),
         pytest.param("TopK", hcb.Bandit(np.linspace(0.1, 0.9, 20), k=3), marks=thorough),
-        pytest.param("LinUcb", LINEAR, marks=thorough),
-        pytest.param("LinTs", LINEAR, marks=thorough),
+        *(
+            pytest.param(name, LINEAR, marks=thorough)
+            for name in ("LinUcb", "LinTs", "LinTsByCholesky", "LinLogDet")
+        ),
         pytest.param("AnyLeaf", TREE, marks=thorough),
         pytest.param("QLearning", hcb.Episodic.river_swim(3, 4), marks=thorough),
     ],
@@ -59,6 +64,18 @@ def test_a_learner_plays_the_same_run_and_ends_in_the_same_state(name, problem):
             np.testing.assert_allclose(getattr(fast.learner, key), value)
         elif isinstance(value, int | float | list):
             assert getattr(fast.learner, key) == value
+
+
+@thorough
+def test_the_example_of_the_log_determinant_plays_the_same_run():
+    examples = Path(__file__).parents[2] / "examples"
+    kind = runpy.run_path(examples / "log_det_radius.py")["LogDet"]
+    problem = hcb.load_problem(examples / "problems/hierarchical.toml")
+    with rounds_in_python() as count:
+        slow, fast = (hcb.simulate(make, problem, 400, 1, record=True) for make in (kind, hcb.compiled(kind)))
+    assert_same(slow, fast)
+    np.testing.assert_array_equal(fast.cost_bounds, slow.cost_bounds)
+    assert count == []
 
 
 @thorough
@@ -103,8 +120,8 @@ def test_classes_of_one_name_and_changed_globals_are_told_apart():
                 ("return [0, 1][self.t]", "IndexError in round 3"),
                 ("return 4 * self.t", "invalid action in round 4"),
                 ("return self.t / 2", "invalid action in round 2"),
-                ("return 2 ** (1 - self.t)", "OverflowError in round 3"),
-                ("return self.rng.choice(3, p=self.n)", "ValueError in round 1: p must"),
+                ("return 2 ** (1 - self.t)", "invalid action in round 3"),
+                ("return self.rng.choice(3, p=self.n)", "ValueError in round 1: [Pp]robabilities"),
                 ("return int(np.linalg.inv(np.diag(self.n))[0, 0])", "LinAlgError in round 1"),
             ]
         ),
@@ -118,12 +135,16 @@ def test_a_fault_at_run_time_is_an_error(select, message):
 @pytest.mark.parametrize(
     ("select", "start", "reason"),
     [
-        ("return self.seen[0]", "self.seen = {0: 0}", "`seen` is a dict"),
+        ("return self.seen[0]", "self.seen = {0: 0}", "`seen` is a dict.*Write an array"),
         *(
             pytest.param(*case, marks=thorough)
             for case in [
                 ("return self.missing", "pass", "no attribute `missing`"),
                 ("return sum(arm for arm in range(2))", "pass", "list comprehension"),
+                ("return self.last[0]", "import collections as c; self.last = c.deque()", "Write a list"),
+                ("return next(self.turns)", "self.turns = (t for t in range(9))", "keep a counter"),
+                ("return ARMS['best']", "global ARMS; ARMS = {'best': 1}", "Write an array"),
+                ("yield 0", "pass", "return a list"),
                 ("return len({1, self.t})", "pass", "sets"),
                 ("return int(hasattr(self, 't'))", "pass", "hasattr"),
                 ("self.t = self.n; return 0", "pass", "`t` is now int64 and now array"),

@@ -1,7 +1,8 @@
 """Attributes and methods of an ordinary object, in compiled code.
 
-An attribute's type starts as that of its value after `__init__`. If a method assigns something wider, such
-as a float to an integer or an array to None, the type is widened and the compiling starts again.
+An attribute's type starts as that of its value. If a method assigns something wider, such as a float to an
+integer or an array to None, the type is widened and the compiling starts again. A change of dtype is left to
+Python, and the state that it leaves gets a program of its own.
 """
 
 from collections.abc import Callable
@@ -14,26 +15,32 @@ from numba.core import cgutils
 from numba.core.errors import TypingError
 from numba.core.imputils import impl_ret_borrowed, lower_getattr_generic
 from numba.core.typing.templates import AttributeTemplate, infer_getattr
+from numba.cpython.listobj import ListInstance
 from numba.extending import intrinsic
 from numba.np.numpy_support import as_dtype
 
-from hcb.jit.classes.layout import Instance, Refused, join, present, settled, to_native, to_python
-from hcb.jit.classes.reach import member
+from hcb.jit.classes.guards import emit_doubt
+from hcb.jit.classes.layout import Instance, Refused, Retyped, join, present, settled, to_native, to_python
+from hcb.jit.classes.reach import Reach, member
 from hcb.jit.compiler import Method, Part
 
 Fields = list[dict[str, Any]]  # For each class, the types of its attributes.
+Wider = dict[tuple[int, str], Any]  # The types that attributes need, by their class's label and their name.
+ENTER, SHOW, LEAVE = range(3)  # What `exchange` does.
+_SETTER = "assign to "
 
 
 @dataclass
 class Attempt:
     """One try at compiling. numba's lock allows only one at a time."""
 
+    reach: Reach
     classes: list[type]
     fields: Fields
     functions: list[dict[str, Any]]  # The attributes that hold a function.
-    assigned: set[str]  # The names of the attributes that any code assigns.
+    fixed: list[dict[str, Any]]  # For each number that no code assigns, a value of the same Python type.
     new_part: Callable[[FunctionType, type | None], Part]
-    wider: dict[tuple[int, str], Any] = field(default_factory=dict)
+    wider: Wider = field(default_factory=dict)
     parts: dict[Any, Part] = field(default_factory=dict)
 
     def part(self, function: Any, owner: type | None = None) -> Part:
@@ -45,19 +52,42 @@ class Attempt:
     def held(self, label: int) -> dict[str, Any]:
         return {name: settled(k) for name, k in self.fields[label].items() if not isinstance(k, Refused)}
 
-    def admit(self, kind: Instance, name: str, value: Any) -> None:
-        """Make sure that the attribute can hold such a value."""
+    def admit(self, kind: Instance, name: str, value: Any, wider: Wider) -> bool:
+        """Note in `wider` what the attribute needs to hold such a value. False if its dtype would change."""
         now = self.fields[kind.label].get(name, types.none)
-        needed = join(self.wider.get((kind.label, name), now), value)
+        needed = join(wider.get((kind.label, name), now), value)
+        if isinstance(needed, Retyped) and not isinstance(now, Refused):
+            return False
         if isinstance(needed, Refused) or not _is_data(value):
-            raise TypingError(f"`{name}` is {needed}, which compiled code cannot hold")
+            raise TypeError(f"`{name}` is {needed}, which compiled code cannot hold")
         if isinstance(member(self.classes[kind.label], name), property) or name in self.functions[kind.label]:
-            raise TypingError(f"compiled code cannot assign to `{name}`")
+            raise TypeError(f"compiled code cannot assign to `{name}`")
         if needed != now or name not in self.fields[kind.label]:
-            self.wider[kind.label, name] = needed
-            raise TypingError(f"`{name}` needs a wider type")
+            wider[kind.label, name] = needed
+        return True
+
+    def freeze(self, constant: Any) -> str:
+        """A global is copied into the code, so an attribute that holds the same memory must not write to it.
+
+        Makes such arrays read-only. Gives the name of an attribute for which that cannot be done, if any.
+        """
+        for item, name in self.reach.sharing(constant):
+            label = self.classes.index(type(item))
+            kind = self.fields[label][name]
+            if not isinstance(kind, types.Array | Refused):
+                return name
+            if isinstance(kind, types.Array) and kind.mutable:
+                self.wider[label, name] = kind.copy(readonly=True)
+        return ""
 
 
+class _NewList:
+    """Stands for [] where it is assigned to an attribute, since only the attribute can give it a type."""
+
+    _numba_type_ = types.Opaque("an empty list")
+
+
+NEW_LIST = _NewList()
 attempts: list[Attempt] = []
 
 
@@ -97,7 +127,7 @@ class _Attributes(AttributeTemplate):  # type: ignore[misc]
             )
         if isinstance(found, FunctionType):
             return Method(attempt.part(found, owner), kind)
-        if found is None and name in attempt.assigned:  # A method is the first to set it.
+        if found is None and name in attempt.reach.assigned:  # A method is the first to set it.
             return types.none
         why = "has no attribute" if found is None else f"cannot compile the {type(found).__name__}"
         raise TypingError(f"{owner.__name__} {why} `{name}`")
@@ -123,20 +153,13 @@ def setter(name: str) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         (kind, given), (address, value) = signature.args, values
         needed, slot = attempts[-1].held(kind.label)[name], _slot(context, builder, kind.label, address, name)
-        dtype = getattr(present(needed), "dtype", None)
-        if isinstance(given, types.Array | types.List) and given.dtype != dtype:
-            scalar = as_dtype(dtype).type
-            widen = (
-                (lambda x: x.astype(scalar))
-                if isinstance(given, types.Array)
-                else lambda x: [scalar(i) for i in x]
-            )
-            wide = (
-                given.copy(dtype=dtype, layout="C", readonly=False)
-                if isinstance(given, types.Array)
-                else present(needed)
-            )
-            value, given = context.compile_internal(builder, widen, wide(given), [value]), wide
+        if given == NEW_LIST._numba_type_:
+            given = present(needed)
+            value = ListInstance.allocate(context, builder, given, 0).value
+        elif isinstance(given, types.List) and given.dtype != present(needed).dtype:
+            scalar, wide = as_dtype(present(needed).dtype).type, present(needed)
+            value = context.compile_internal(builder, lambda x: [scalar(i) for i in x], wide(given), [value])
+            given = wide
         else:
             context.nrt.incref(builder, given, value)
         before = builder.load(slot)
@@ -144,41 +167,55 @@ def setter(name: str) -> Any:
         context.nrt.decref(builder, needed, before)
         return context.get_dummy_value()
 
+    def leave_to_python(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        emit_doubt(context, builder, cgutils.true_bit, f"a change of the dtype of `{name}`")
+        return context.get_dummy_value()
+
     def typed(typing: Any, kind: Any, value: Any) -> Any:
         if not isinstance(kind, Instance):
             raise TypingError(f"compiled code cannot assign to `{name}` here")
-        if isinstance(value, types.List) and not value.is_precise():  # The literal [].
-            value = present(settled(attempts[-1].fields[kind.label].get(name, types.none)))
-            if not isinstance(value, types.List):
-                attempts[-1].admit(kind, name, types.List(types.undefined))
-        else:
-            attempts[-1].admit(kind, name, value)
-        return types.none(kind, types.unliteral(value)), emit
+        retypes = isinstance(join(attempts[-1].fields[kind.label].get(name, types.none), value), Retyped)
+        return types.none(kind, types.unliteral(value)), leave_to_python if retypes else emit
 
+    typed.__name__ = _SETTER + name
     return intrinsic(typed)
 
 
+def attribute_set_by(function: Any) -> str:
+    """The attribute's name, if this is a `setter`."""
+    name = str(getattr(function, "__name__", ""))
+    return name.removeprefix(_SETTER) if name.startswith(_SETTER) else ""
+
+
 @intrinsic  # type: ignore[untyped-decorator]
-def exchange(typing: Any, program: Any, label: Any, address: Any, values: Any, inward: Any) -> Any:
-    """Move an object's attributes into memory from a Python list, given by its id, or back onto one."""
+def exchange(typing: Any, program: Any, label: Any, address: Any, values: Any, way: Any) -> Any:
+    """Move an object's attributes into memory from a Python list, given by its id, or back onto one.
+
+    After SHOW the memory is still in use, and shares its arrays with Python.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        python, (_, label, address, values, inward) = context.get_python_api(builder), arguments
+        python, (_, label, address, values, way) = context.get_python_api(builder), arguments
         address, values = builder.inttoptr(address, python.voidptr), builder.inttoptr(values, python.pyobj)
         lock = python.gil_ensure()
         for index in range(len(attempts[-1].classes)):
             with builder.if_then(builder.icmp_signed("==", label, label.type(index))):
                 for i, (name, kind) in enumerate(attempts[-1].held(index).items()):
                     slot = _slot(context, builder, index, address, name)
-                    with builder.if_else(inward) as (entering, leaving):
+                    with builder.if_else(builder.icmp_signed("==", way, way.type(ENTER))) as (
+                        entering,
+                        leaving,
+                    ):
                         with entering:
                             item = python.list_getitem(values, cgutils.intp_t(i))
                             builder.store(to_native(context, builder, kind, item, own=False), slot)
                         with leaving:
+                            with builder.if_then(builder.icmp_signed("==", way, way.type(SHOW))):
+                                context.nrt.incref(builder, kind, builder.load(slot))
                             item = to_python(context, builder, kind, builder.load(slot))
                             python.list_append(values, item)
                             python.decref(item)
         python.gil_release(lock)
         return context.get_dummy_value()
 
-    return types.none(program, label, address, values, inward), emit
+    return types.none(program, label, address, values, way), emit

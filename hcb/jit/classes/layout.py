@@ -1,6 +1,6 @@
 """The type of each attribute, and how a value of that type crosses between Python and machine memory."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, reduce
 from typing import Any
 
@@ -28,6 +28,10 @@ class Instance(types.Type):  # type: ignore[misc]
 
 class Refused(types.Opaque):  # type: ignore[misc]
     """An attribute that compiled code cannot hold. That is a fault only if the code uses it."""
+
+
+class Retyped(Refused):
+    """A change of dtype. One wider type for both would compute otherwise, so each needs its own program."""
 
 
 register_model(Instance)(models.OpaqueModel)
@@ -74,11 +78,15 @@ def join(a: Any, b: Any) -> Any:
     if types.none in (a, b) or isinstance(a, types.Optional) or isinstance(b, types.Optional):
         inner = join(*(EMPTY if kind == types.none else present(kind) for kind in (a, b)))
         return inner if isinstance(inner, Refused) else types.Optional(inner)
-    if all(isinstance(kind, types.Number | types.Boolean) for kind in (a, b)):
+    if is_number(a) and is_number(b):
+        if mixes_types([a, b]):
+            return Retyped(f"now {a} and now {b}")
         return from_dtype(np.promote_types(as_dtype(a), as_dtype(b)))
-    if isinstance(a, types.Array) and isinstance(b, types.Array) and a.ndim == b.ndim:
+    if is_array(a) and is_array(b) and a.ndim == b.ndim:
+        if a.dtype != b.dtype:
+            return Retyped(f"now an array of {a.dtype} and now one of {b.dtype}")
         layout = a.layout if a.layout == b.layout else "A"
-        return types.Array(join(a.dtype, b.dtype), a.ndim, layout, readonly=not (a.mutable and b.mutable))
+        return types.Array(a.dtype, a.ndim, layout, readonly=not (a.mutable and b.mutable))
     if isinstance(a, types.List) and isinstance(b, types.List):
         inner = join(a.dtype, b.dtype)
         return inner if isinstance(inner, Refused) else types.List(inner)
@@ -95,6 +103,37 @@ def join(a: Any, b: Any) -> Any:
 
 def present(kind: Any) -> Any:
     return kind.type if isinstance(kind, types.Optional) else kind
+
+
+def is_number(kind: Any) -> bool:
+    return isinstance(kind, types.Number | types.Boolean)
+
+
+def is_whole(kind: Any) -> bool:
+    return isinstance(kind, types.Integer | types.Boolean)
+
+
+def is_array(kind: Any, dtype: Any = None) -> bool:
+    return isinstance(kind, types.Array) and dtype in (None, kind.dtype)
+
+
+def scalar_of(kind: Any) -> Any:
+    """The type of a number, or of the numbers in an array, a list or a tuple."""
+    while isinstance(kind, types.Array | types.List | types.UniTuple):
+        kind = kind.dtype
+    return types.unliteral(kind)
+
+
+def is_narrow(kind: Any) -> bool:
+    """Whether its numbers have a type that Python's own lack, such as int8 or float32."""
+    scalar = scalar_of(kind)
+    return isinstance(scalar, types.Number) and scalar not in (types.int64, types.float64, types.complex128)
+
+
+def mixes_types(kinds: Sequence[Any]) -> bool:
+    """Whether one type for all of these numbers would hide a narrow one. int32 counts as wide enough."""
+    scalars = {types.unliteral(kind) for kind in map(present, kinds) if is_number(kind)}
+    return len(scalars) > 1 and any(is_narrow(scalar) and scalar != types.int32 for scalar in scalars)
 
 
 def settled(kind: Any) -> Any:

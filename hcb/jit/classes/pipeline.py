@@ -7,7 +7,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any, ClassVar
 
-from numba.core import typed_passes, untyped_passes
+from numba.core import inline_closurecall, typed_passes, untyped_passes
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.errors import TypingError
 
@@ -19,6 +19,15 @@ from hcb.jit.compiler import Part
 
 teach_super()
 
+_ADVICE = {  # For what a reason mentions, what to write in its place.
+    r"(?i)\ba \w*dict\b|dict'>|DictType|\bCounter\b": "Write an array with an entry for each key, such as"
+    " `self.counts = np.zeros(spec.arms)`, or an attribute for each fixed key",
+    r"\bdeque\b": "Write a list: `window.append(x)`, and then `if len(window) > size: window.pop(0)`",
+    r"\bgenerator\b": "Write a list comprehension, such as `sum([f(x) for x in xs])`, or return a list."
+    " For a sequence without end, keep a counter in an attribute",
+    r"\ba (frozen)?set\b|no sets": "Write a list, or a mask such as `np.zeros(spec.arms, bool)`",
+}
+
 
 def _step(name: str, run: Callable[[Any], object]) -> Any:
     members = {
@@ -29,13 +38,22 @@ def _step(name: str, run: Callable[[Any], object]) -> Any:
     return register_pass(mutates_CFG=True, analysis_only=False)(type(name, (FunctionPass,), members))
 
 
+def _inline_closures(state: Any) -> None:
+    """numba's own step, without its way of building np.array([...]) in place, which fails on many loops."""
+    usual, inline_closurecall.enable_inline_arraycall = inline_closurecall.enable_inline_arraycall, False
+    try:
+        untyped_passes.InlineClosureLikes().run_pass(state)
+    finally:
+        inline_closurecall.enable_inline_arraycall = usual
+
+
 class _UserCompiler(PartCompiler):
     steps: ClassVar = {
         untyped_passes.WithLifting: [
             _step("hcb_before_inlining", lambda s: rewrite.before_inlining(s.func_ir, _owners[-1]))
         ],
         untyped_passes.InlineClosureLikes: [
-            untyped_passes.InlineClosureLikes,
+            _step("hcb_inline_closures", _inline_closures),
             _step("hcb_after_inlining", lambda state: rewrite.after_inlining(state.func_ir)),
         ],
         untyped_passes.LiteralPropagationSubPipelinePass: [
@@ -92,7 +110,8 @@ def _explain(function: Any, error: Exception) -> str:
     ours = [line.split("Error: ")[-1] for line in lines if "compiled code" in line]
     reason = next(filter(None, [*ours, *lines]), type(error).__name__)
     if "yield in a closure" in text:
-        reason = "write a list comprehension in place of a generator"
+        reason = "compiled code cannot run a generator"
+    reason += next((f". {advice}" for sign, advice in _ADVICE.items() if re.search(sign, reason)), "")
     if function.__globals__.get("__name__", "").startswith("hcb."):
         return f"{function.__doc__ or function.__name__} ({reason})"
     named = re.search(rf'{re.escape(Path(code.co_filename).name)}", line (\d+)', text)

@@ -1,4 +1,4 @@
-"""Combinatorial UCB, of which UCB and UCB1 are the cases with one arm."""
+"""Combinatorial UCB."""
 
 import math
 from typing import NamedTuple
@@ -12,8 +12,6 @@ from hcb.problems.bandit import bandit_interface
 from hcb.protocol.online import LOWER, UPPER, Online
 from hcb.protocol.spec import Spec
 
-UNTIL, LEVEL, RIVAL = range(3)
-
 
 def cucb(spec: Spec, rng: np.random.Generator) -> Online:
     """CUCB, for bandits that play k arms a round, with any real rewards. It plays the k largest of
@@ -23,7 +21,9 @@ def cucb(spec: Spec, rng: np.random.Generator) -> Online:
     where m and n are an arm's mean and count. The index is infinite while n = 0. `delta` is a setting.
     Source: S. Li, "Combinatorial Multivariant Multi-Armed Bandits", slide "Combinatorial UCB".
     """
-    return top_indices(spec, fixed=-math.log(spec.delta), growing=0.0)
+    k, tally = vars(spec).get("k"), new_tally(spec.arms, unseen_mean=math.inf)
+    kernel = Cucb(tally, -math.log(spec.delta), np.zeros((2, spec.arms)), np.arange(k or 1))
+    return Online(kernel, spec, bandit_interface(spec.arms, k), exposes=2)
 
 
 @jit
@@ -35,50 +35,24 @@ def index(tally: Tally, arm: int, level: float) -> float:
 @jit
 class Cucb(NamedTuple):
     tally: Tally
-    fixed: float
-    growing: float
-    seen: Floats
+    level: float  # log(1 / delta)
     table: Floats
     chosen: Ints
-    lead: Floats  # See `look_ahead`.
-
-    def level(self, t: float) -> float:
-        return self.fixed + (self.growing * math.log(t) if self.growing and t > 1 else 0.0)
 
     def select(self, context: None) -> Ints:
-        t, lead = self.seen[0], self.lead
-        if t < lead[UNTIL] and index(self.tally, self.chosen[0], lead[LEVEL]) > lead[RIVAL]:
-            return self.chosen
-        level = self.level(t)
-        if not still_top(self.tally, level, self.chosen):
-            fill_indices(self.tally, level, math.inf, self.table[UPPER])
+        if not still_top(self.tally, self.level, self.chosen):
+            fill_indices(self.tally, self.level, math.inf, self.table[UPPER])
             take_top(self.table[UPPER], self.chosen)
-            lead[RIVAL] = math.inf
-        elif t >= lead[UNTIL] and len(self.chosen) == 1:
-            look_ahead(self, t, level)
         return self.chosen
 
     def update(self, context: None, arms: Ints, rewards: Floats) -> None:
-        self.seen[0] += 1
-        if arms[0] != self.chosen[0]:
-            self.lead[RIVAL] = math.inf
         for i in range(len(arms)):
             self.tally.observe(arms[i], rewards[i])
 
     def bounds(self, context: None) -> Floats:
-        fill_indices(self.tally, self.level(self.seen[0]), math.inf, self.table[UPPER])
+        fill_indices(self.tally, self.level, math.inf, self.table[UPPER])
         mirror_indices(self.tally, self.table[UPPER], self.table[LOWER])
         return self.table
-
-
-def top_indices(spec: Spec, fixed: float, growing: float) -> Online:
-    """The learner whose level under the root is fixed + growing log t."""
-    k = vars(spec).get("k")
-    interface, tally = bandit_interface(spec.arms, k), new_tally(spec.arms, unseen_mean=math.inf)
-    kernel = Cucb(
-        tally, fixed, growing, np.zeros(1), np.zeros((2, spec.arms)), np.arange(k or 1), np.zeros(3)
-    )
-    return Online(kernel, spec, interface, exposes=2)
 
 
 @jit
@@ -106,16 +80,3 @@ def still_top(tally: Tally, level: float, chosen: Ints) -> bool:
     for arm in range(len(tally.means)):
         reaching += index(tally, arm, level) >= last
     return reaching == len(chosen)
-
-
-@jit
-def look_ahead(learner: Cucb, t: float, level: float) -> None:
-    """Note the most that any other arm's index can reach in the next 64 rounds, as the level only grows.
-
-    While the chosen arm's index at today's level is above that, it is the top, and no logarithm is needed.
-    """
-    later, rival = learner.level(t + 64), -math.inf
-    for arm in range(len(learner.tally.means)):
-        score = index(learner.tally, arm, later)
-        rival = score if score > rival and arm != learner.chosen[0] else rival
-    learner.lead[UNTIL], learner.lead[LEVEL], learner.lead[RIVAL] = t + 64, level, rival

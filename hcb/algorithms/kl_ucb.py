@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.parts.one_arm import index_policy
+from hcb.algorithms.parts.one_arm import Arm, index_policy
 from hcb.jit.compiler import jit
 from hcb.protocol.online import Online
 from hcb.protocol.spec import Spec
@@ -27,8 +27,8 @@ def kl_ucb(spec: Spec, rng: np.random.Generator) -> Online:
 class KlUcb(NamedTuple):
     precision: float
 
-    def arm_index(self, mean: float, variance: float, n: float, log_t: float) -> float:
-        return largest_within(mean, log_t / n, self.precision)
+    def arm_index(self, arm: Arm, log_t: float) -> float:
+        return largest_within(arm.mean, log_t / arm.n, self.precision)
 
 
 @jit

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.parts.one_arm import index_policy
+from hcb.algorithms.parts.one_arm import Arm, index_policy
 from hcb.jit.compiler import jit
 from hcb.protocol.online import Online
 from hcb.protocol.spec import Spec
@@ -27,5 +27,5 @@ class Moss(NamedTuple):
     horizon: int
     arms: int
 
-    def arm_index(self, mean: float, variance: float, n: float, log_t: float) -> float:
-        return mean + math.sqrt(max(0.0, math.log(self.horizon / (self.arms * n))) / n)
+    def arm_index(self, arm: Arm, log_t: float) -> float:
+        return arm.mean + math.sqrt(max(0.0, math.log(self.horizon / (self.arms * arm.n))) / arm.n)

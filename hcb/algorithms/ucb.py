@@ -1,9 +1,12 @@
 """UCB with a fixed confidence level."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 
-from hcb.algorithms.cucb import cucb
-from hcb.algorithms.parts.one_arm import one_arm
+from hcb.algorithms.parts.one_arm import Arm, index_policy
+from hcb.jit.compiler import jit
 from hcb.protocol.online import Online
 from hcb.protocol.spec import Spec
 
@@ -16,4 +19,12 @@ def ucb(spec: Spec, rng: np.random.Generator) -> Online:
     where m and n are the arm's mean and count. The index is infinite while n = 0. `delta` is a setting.
     Source: S. Li, "Combinatorial Multivariant Multi-Armed Bandits", slide "Upper confidence bound".
     """
-    return cucb(one_arm(spec), rng)
+    return index_policy(Ucb(-math.log(spec.delta)), spec, exposes=2)
+
+
+@jit
+class Ucb(NamedTuple):
+    level: float  # log(1 / delta)
+
+    def arm_index(self, arm: Arm, log_t: float) -> float:
+        return arm.mean + math.sqrt(self.level) * arm.width  # The width is 1 / sqrt(n).

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hcb.algorithms.parts.one_arm import index_policy
+from hcb.algorithms.parts.one_arm import Arm, index_policy
 from hcb.jit.compiler import jit
 from hcb.protocol.inputs import real
 from hcb.protocol.online import Online
@@ -29,6 +29,6 @@ def ucb_v(spec: Spec, rng: np.random.Generator, *, zeta: float = 1.0) -> Online:
 class UcbV(NamedTuple):
     zeta: float
 
-    def arm_index(self, mean: float, variance: float, n: float, log_t: float) -> float:
+    def arm_index(self, arm: Arm, log_t: float) -> float:
         exploration = self.zeta * log_t
-        return mean + math.sqrt(2 * variance * exploration / n) + 3 * exploration / n
+        return arm.mean + math.sqrt(2 * arm.variance * exploration / arm.n) + 3 * exploration / arm.n

@@ -19,17 +19,17 @@ from hcb.jit.simd import LANES, load, put, sqrt, zeros
 def test_an_edited_copy_of_a_learner_runs_its_own_code():
     source, copy = inspect.getsource(cucb.Cucb), types.ModuleType("edited")
     vars(copy).update(vars(cucb), __name__="edited")
-    edit = "        self.chosen[0] = 0\n        return self.chosen\n        t, lead = "
-    exec(source.replace("        t, lead = ", edit), vars(copy))
+    edit = "        self.chosen[0] = 0\n        return self.chosen\n        if not still_top"
+    exec(source.replace("        if not still_top", edit), vars(copy))
 
     def edited(spec, rng):
-        learner = hcb.algorithm("ucb")(spec, rng)
+        learner = hcb.algorithm("cucb")(spec, rng)
         learner._kernel = copy.Cucb(*learner._kernel)
         return learner
 
     problem = hcb.Bandit([0, 1])
     before, changed, after = (
-        hcb.simulate(make, problem, 100, 0).regret[-1] for make in ("ucb", edited, "ucb")
+        hcb.simulate(make, problem, 100, 0).regret[-1] for make in ("cucb", edited, "cucb")
     )
     assert changed == 100  # It always plays the arm that pays nothing.
     assert before == after < 10

@@ -12,55 +12,93 @@ from hcb.maths.arrays import Floats, Ints
 from hcb.maths.stream import Stream, new_stream
 from hcb.problems.bandit import bandit_interface
 from hcb.protocol.interface import Interface, Rewards
-from hcb.protocol.online import UPPER, Online
+from hcb.protocol.online import LOWER, UPPER, Online
 from hcb.protocol.spec import Spec
+
+NOW, UNTIL, FLOOR, CEILING, RIVAL = range(5)  # The entries of an index policy's `outlook`.
+_AHEAD = 64  # Rounds. A longer outlook is renewed less often, but its ceilings rule out fewer arms.
+_MARGIN = 1e-6  # In log t, for an index that is found only to some precision.
+
+
+class Arm(NamedTuple):
+    """What an index may depend on, besides t. The arm has been played."""
+
+    mean: float
+    variance: float  # Divided by n.
+    n: float
+    width: float  # 1 / sqrt(n)
 
 
 @jit
 class IndexPolicy(NamedTuple):
-    """Plays the first arm with the largest `rule.arm_index(mean, variance, count, log t)`.
+    """Plays the first arm with the largest `rule.arm_index(arm, log t)`.
 
-    An index must not fall as t grows. So its value a little later is a ceiling on it until then, and most
-    arms can be passed over on that alone.
+    An index must not fall as t grows. So for the next few rounds, its value at their start is a floor under
+    it, and its value at their end a ceiling. Mostly the last arm's floor is above every other ceiling, and
+    nothing else need be computed. If not, the ceilings still rule out most arms.
     """
 
     rule: Any
     tally: Tally
     squares: Floats  # Each arm's sum of squared deviations from its mean.
-    seen: Floats  # t
+    outlook: Floats  # t; the t at which it ends; log t at its start and end; the other arms' highest ceiling.
     ceilings: Floats  # Infinite where none is known.
-    later: Floats  # The log t up to which they hold.
     table: Floats
     chosen: Ints
 
     def index_of(self, arm: int, log_t: float) -> Any:
-        n = self.tally.counts[arm]
-        return self.rule.arm_index(self.tally.means[arm], self.squares[arm] / n, n, log_t) if n else math.inf
+        tally, n = self.tally, self.tally.counts[arm]
+        if n == 0:
+            return math.inf
+        return self.rule.arm_index(Arm(tally.means[arm], self.squares[arm] / n, n, tally.widths[arm]), log_t)
 
     def bounds(self, context: None) -> Floats:
-        for arm in range(len(self.squares)):
-            self.table[UPPER, arm] = self.index_of(arm, math.log(max(self.seen[0], 1.0)))
+        fill_intervals(self)
         return self.table
 
     def select(self, context: None) -> Ints:
-        log_t, last = math.log(max(self.seen[0], 1.0)), self.chosen[0]
-        if log_t > self.later[0] - 1e-6:  # The margin is for rounding.
-            self.later[0] = log_t + 0.02
-            self.ceilings.fill(math.inf)
-        largest = self.index_of(last, log_t)
-        for arm in range(len(self.ceilings)):
-            if arm != last and self.ceilings[arm] >= largest:
-                index, self.ceilings[arm] = self.index_of(arm, log_t), self.index_of(arm, self.later[0])
-                if index > largest or (index == largest and arm < self.chosen[0]):
-                    self.chosen[0], largest = arm, index
+        outlook = self.outlook
+        if outlook[NOW] >= outlook[UNTIL] or self.index_of(self.chosen[0], outlook[FLOOR]) <= outlook[RIVAL]:
+            choose_anew(self)
         return self.chosen
 
     def update(self, context: None, arms: Ints, rewards: Floats) -> None:
         arm, n = arms[0], self.tally.counts[arms[0]]
         self.squares[arm] += (rewards[0] - self.tally.means[arm]) ** 2 * n / (n + 1)  # Welford's update.
         self.tally.observe(arm, rewards[0])
-        self.seen[0] += 1
-        self.ceilings[arm] = math.inf
+        self.outlook[NOW] += 1
+        if arm != self.chosen[0]:
+            self.ceilings[arm] = self.outlook[RIVAL] = math.inf
+
+
+@jit
+def choose_anew(policy: IndexPolicy) -> None:
+    outlook, ceilings, best = policy.outlook, policy.ceilings, policy.chosen[0]
+    t, last = outlook[NOW], best
+    log_t, renewed = math.log(max(t, 1.0)), t >= outlook[UNTIL]
+    if renewed:
+        outlook[UNTIL] = t + 1 + min(t // 16, max(_AHEAD, len(ceilings)))
+        outlook[FLOOR], outlook[CEILING] = max(log_t - _MARGIN, 0.0), math.log(outlook[UNTIL]) + _MARGIN
+    largest, ceilings[last] = policy.index_of(last, log_t), math.inf
+    for arm in range(len(ceilings)):
+        if renewed or ceilings[arm] == math.inf:
+            ceilings[arm] = policy.index_of(arm, outlook[CEILING])
+        if arm != last and ceilings[arm] >= largest:
+            index = policy.index_of(arm, log_t)
+            if index > largest or (index == largest and arm < best):
+                best, largest = arm, index
+    rival = -math.inf
+    for arm in range(len(ceilings)):
+        rival = ceilings[arm] if ceilings[arm] > rival and arm != best else rival
+    policy.chosen[0], outlook[RIVAL] = best, rival
+
+
+@jit
+def fill_intervals(policy: IndexPolicy) -> None:
+    """Each index, and its mirror image about the mean."""
+    for arm in range(len(policy.squares)):
+        index = policy.index_of(arm, math.log(max(policy.outlook[NOW], 1.0)))
+        policy.table[UPPER, arm], policy.table[LOWER, arm] = index, 2 * policy.tally.means[arm] - index
 
 
 @jit
@@ -80,18 +118,18 @@ class RandomisedPolicy(NamedTuple):
         self.tally.observe(arms[0], rewards[0])
 
 
-def index_policy(rule: Any, spec: Spec, rewards: Rewards = "real") -> Online:
+def index_policy(rule: Any, spec: Spec, rewards: Rewards = "real", exposes: int = 1) -> Online:
+    """`exposes` is 2 if the index is the upper end of an interval about the mean."""
     kernel = IndexPolicy(
         rule,
         new_tally(spec.arms, unseen_mean=0.0),
         squares=np.zeros(spec.arms),
-        seen=np.zeros(1),
+        outlook=np.zeros(5),
         ceilings=np.zeros(spec.arms),
-        later=np.zeros(1),
-        table=np.zeros((1, spec.arms)),
+        table=np.zeros((2, spec.arms)),
         chosen=np.zeros(1, np.int64),
     )
-    return Online(kernel, spec, one_arm_interface(spec), exposes=1, rewards=rewards)
+    return Online(kernel, spec, one_arm_interface(spec), exposes, rewards)
 
 
 def randomised_policy(rule: Any, spec: Spec, rng: np.random.Generator, rewards: Rewards = "real") -> Online:
@@ -100,11 +138,7 @@ def randomised_policy(rule: Any, spec: Spec, rng: np.random.Generator, rewards: 
     return Online(kernel, spec, one_arm_interface(spec), rewards=rewards)
 
 
-def one_arm(spec: Spec) -> Spec:
-    if vars(spec).get("k", 1) > 1:
-        raise InputError(f"this algorithm plays one arm, but the problem has k = {spec.k}: use cucb")
-    return spec
-
-
 def one_arm_interface(spec: Spec) -> Interface:
-    return bandit_interface(one_arm(spec).arms, vars(spec).get("k", None))
+    if (k := vars(spec).get("k")) and k > 1:
+        raise InputError(f"this algorithm plays one arm, but the problem has k = {k}: use cucb")
+    return bandit_interface(spec.arms, k)

@@ -65,7 +65,7 @@ def indicator(condition):
         (lambda: at_least(sqrt(x) ** 2, 0), [x >= 0]),
         (lambda: at_least(x**3 / x, 0), [Ne(x, 0)]),
         (lambda: given(x > 1, claim=[at_least(x**3 / x, 0), at_least(x, 0)]), [x > 1]),
-        (lambda: at_least(Sum(w[t] * (r[t] / w[t]), (t, 1, n)), 0), [for_all(Ne(w[t], 0), (t, 1, n))]),
+        (lambda: at_least(Sum(w[t] * (r[t] / w[t]), (t, 1, n)), w[1]), [for_all(Ne(w[t], 0), (t, 1, n))]),
         (lambda: at_least(sp.trace(V * V.inv()) * sp.det(V) ** 2, 0), [Ne(sp.det(V), 0)]),
         (lambda: at_least(1 / (1 / x) ** 2 + 1 / x + 1 / sqrt(y), 0), []),
     ],
@@ -103,9 +103,9 @@ def test_the_hypotheses_are_those_that_were_meant(function, meant):
         (lambda: given(r[t] <= 1, claim=at_most(TOTAL, Sum(w[t], (t, 1, m)))), "several ranges"),
         (lambda: [at_least(x**3 / x, 0), at_least(x, 0)], "Assume that"),
         (lambda: equal(V, v), "shapes"),
-        (lambda: equal(v * V, v), r"\.T missing"),
+        (lambda: equal(sp.trace(v.T * V * v.T), 0), r"\.T missing"),
         (lambda: equal(v.T * v + 1, 0), r"\[0, 0\]"),
-        (lambda: given(sp.Q.positive_definite(v)), "square matrix"),
+        (lambda: given(sp.Q.positive_definite(v)), "d is not 1"),
         (lambda: at_least(Sum(v[t, 0], (t, 1, d)), 0), "count from 0"),
     ],
 )
@@ -129,12 +129,14 @@ def test_bookkeeping_is_left_alone():
 def test_a_piecewise_stays_in_its_sum():
     def function():
         count = Sum(indicator(r[t] == a), (t, 1, n))
-        return chain(Sum(a * count, (a, 1, m)), "<=", indicator(count >= 2), "<=", 1)
+        return chain(
+            Sum(a * count, (a, 1, m)), "<=", indicator(Sum(indicator(r[t] > 0), (t, 1, n)) >= 2), "<=", 1
+        )
 
     first, _ = links_in(read(function).comparisons)
     count = Sum(indicator(Eq(r[t], a)), (t, 1, n))
     assert first.left.function == a * count
-    assert first.right.args[0].cond == (count >= 2)
+    assert first.right.args[0].cond == (Sum(indicator(r[t] > 0), (t, 1, n)) >= 2)
 
 
 def test_only_a_sum_that_cannot_end_before_it_starts_is_put_in_closed_form():

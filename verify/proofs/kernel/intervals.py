@@ -11,6 +11,8 @@ from mpmath import libmp, mpf
 from mpmath.ctx_iv import MPIntervalContext, ivmpf
 from mpmath.ctx_mp import MPContext
 
+from verify.proofs.kernel.terms import MAX_LENGTH, length
+
 Value: TypeAlias = Fraction | ivmpf
 GUARD_BITS = 20  # mpmath's functions may be off in their last bits, so they run with this many more.
 MAX_MAGNITUDE = 2000  # In bits, of an argument whose exponential can be computed at all.
@@ -153,8 +155,11 @@ class Intervals:
         return self._whole_power(root, exponent.numerator) if root**degree == base else None
 
     def _fold(self, operation: Callable[[Value, Value], Value], *values: Value) -> Value:
-        exact = all(isinstance(u, Fraction) for u in values)
-        return reduce(operation, values if exact else map(self.interval, values))
+        def joined(a: Value, b: Value) -> Value:
+            exact = all(isinstance(u, Fraction) and length(u) <= MAX_LENGTH for u in (a, b))
+            return operation(a, b) if exact else operation(self.interval(a), self.interval(b))
+
+        return reduce(joined, values)
 
     def _moderate(self, u: Value) -> tuple[mpf, mpf]:
         low, high = self.ends(u)

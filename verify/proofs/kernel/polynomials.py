@@ -11,7 +11,18 @@ from functools import lru_cache
 from operator import attrgetter
 
 from verify.proofs.kernel.functions import branch, unfolded
-from verify.proofs.kernel.terms import ONE, RELATIONS, ZERO, Refused, Term, add, shifted, term, times
+from verify.proofs.kernel.terms import (
+    ONE,
+    RELATIONS,
+    ZERO,
+    Refused,
+    Term,
+    add,
+    moderate,
+    shifted,
+    term,
+    times,
+)
 
 MAX_POWER, MAX_ROOT = 60, 12  # A higher power or root is an atom.
 MAX_PRODUCTS, MAX_DEGREE, MAX_BITS = 500_000, 400, 100_000  # Of one multiplication.
@@ -42,7 +53,7 @@ class Polynomial:
             for second, d in other.coefficients.items():
                 monomial = tuple(sorted(first + second, key=by_digest))
                 product[monomial] = product[monomial] + c * d if monomial in product else c * d
-        return Polynomial(product)
+        return Polynomial({monomial: moderate(c) for monomial, c in product.items()})
 
     def __pow__(self, exponent: int) -> Polynomial:
         return product([self] * exponent)

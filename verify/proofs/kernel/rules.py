@@ -202,7 +202,7 @@ def check(goals: Sequence[Goal], steps: Sequence[Step]) -> list[str]:
             raise Refused(f"step {place}, {rule}, fails: {refusal}") from None
         except RecursionError:
             raise Refused(f"step {place}, {rule}, nests too deeply") from None
-        except (TypeError, ValueError, AttributeError, IndexError):
+        except (TypeError, ValueError, AttributeError, LookupError, ArithmeticError):
             raise Refused(f"step {place}, {rule}, has arguments of the wrong kind or number") from None
     if waiting:
         raise Refused("the steps end before every goal is closed")

@@ -11,6 +11,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 
 MAX_SIZE, MAX_DEPTH = 200_000, 120  # Of one term, written out.
+MAX_LENGTH = 400_000  # In bits, of a product. Without it a short certificate could fill the memory.
 
 # For each head: the sort that it makes, and a pattern for the sorts of its parts.
 # The sorts are n for a number, f for a formula, m for a matrix and l for a function of one number.
@@ -182,7 +183,20 @@ def _under(node: Term) -> Iterator[tuple[Term, int]]:
 
 
 def term(value: Operand) -> Term:
+    if isinstance(value, str):  # Fraction would parse it, and "1e999999999" takes hours.
+        raise Refused("text is given for a term")
     return value if isinstance(value, Term) else Term("number", label=Fraction(value))
+
+
+def length(value: Fraction) -> int:
+    """In bits."""
+    return max(abs(value.numerator), value.denominator).bit_length()
+
+
+def moderate(value: Fraction) -> Fraction:
+    if length(value) > MAX_LENGTH:
+        raise Refused(f"a number passes the limit of {MAX_LENGTH:,} bits")
+    return value
 
 
 ZERO, ONE = term(0), term(1)
@@ -213,7 +227,7 @@ def times(*factors: Operand) -> Term:
         if part.value is None:
             rest.append(part)
         else:
-            constant *= part.value
+            constant = moderate(constant * part.value)
     if constant == 0 or not rest:
         return term(constant)
     return _joined("*", rest if constant == 1 else [term(constant), *rest])

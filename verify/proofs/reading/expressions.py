@@ -332,7 +332,7 @@ _OPERATIONS: dict[type, Callable[..., Term]] = {
     ITE: lambda test, then, otherwise: either(both(test, then), both(negation(test), otherwise)),
     sp.Heaviside: lambda u, at_zero: branch(lt(0, u), 1, branch(lt(u, 0), 0, at_zero)),
     sp.loggamma: lambda u: branch(lt(0, u), log(gamma(u)), call("undefined")),
-    sp.im: lambda _: ZERO,
+    sp.im: lambda u: Term("*", (ZERO, u)),  # It keeps the condition that u is real.
     **dict.fromkeys((sp.re, sp.conjugate, sp.UnevaluatedExpr), lambda u: u),
 }
 _FUNCTIONS = {getattr(sp, name): name for name in FUNCTIONS if isinstance(getattr(sp, name, None), type)}

@@ -1,6 +1,7 @@
 """Checks that each name means one thing, and that each index stays where sympy took it to be."""
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import sympy as sp
 from sympy.assumptions import AppliedPredicate
@@ -52,10 +53,12 @@ def require_one_meaning_for_each_name(expressions: Placed) -> None:
 def require_suitable_shapes(expressions: Placed) -> None:
     for whole, place in expressions:
         for node, scope in parts(whole):
-            if isinstance(node, AppliedPredicate) and getattr(node.arguments[0], "is_square", None) is False:
-                raise Malformed(
-                    f"`{node}` needs a square matrix, not one of shape {node.arguments[0].shape}.", place
-                )
+            for first, second in _sizes_that_must_agree(node):
+                if first != second:
+                    raise Malformed(
+                        f"the shapes in `{node}` do not fit: {first} is not {second}. Is a .T missing?",
+                        place,
+                    )
             if isinstance(node, MatrixElement):
                 for index, size in zip(node.indices, node.parent.shape, strict=True):
                     _require_a_place(index, size, scope, place)
@@ -136,6 +139,16 @@ def _namesakes(name: str, place: str) -> Malformed:
         f"two symbols are called `{name}`, with different assumptions or shapes. Define it once.",
         place,
     )
+
+
+def _sizes_that_must_agree(node: sp.Basic) -> list[tuple[sp.Expr, sp.Expr]]:
+    """sympy lets them pass if they might be equal."""
+    shapes = [part.shape for part in node.args if isinstance(part, sp.MatrixExpr)]
+    if isinstance(node, sp.MatMul):
+        return [(left[1], right[0]) for left, right in pairwise(shapes)]
+    if isinstance(node, sp.MatAdd | sp.Rel):
+        return [sizes for left, right in pairwise(shapes) for sizes in zip(left, right, strict=True)]
+    return shapes if isinstance(node, sp.Trace | sp.Determinant | sp.MatPow | AppliedPredicate) else []
 
 
 def _require_a_place(index: sp.Expr, size: sp.Expr, scope: Scope, place: str) -> None:

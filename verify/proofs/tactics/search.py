@@ -96,6 +96,8 @@ class Search:
 
     def looks_false(self, goal: Goal) -> bool:
         """Whether floats show the goal to fail somewhere, so that proving it would be wasted effort."""
+        if any(u.head == "inverse" for u in subterms(goal.claim)):
+            return False  # Near a singular matrix, floats show anything.
         self.budget.spend(COST_OF_A_SAMPLE)
         return self.sampler.looks_false(goal)
 

@@ -56,7 +56,7 @@ def edge(
 
 def _outward(start: Number, end: Number, count: int) -> list[Number]:
     """Points at distances that grow geometrically, faster once they are large, and end at `end`."""
-    last = end if type(end) is int else type(start)(min(max(end, -1e308), 1e308))
+    last: Number = end if type(end) is int else type(start)(min(max(end, -1e308), 1e308))
     distance, sign = abs(last - start), 1 if last > start else -1
     first = max(1, abs(start) // 16) if type(start) is int else min(abs(start) or 1.0, distance) / 16
     step = type(start)(first)
@@ -64,14 +64,15 @@ def _outward(start: Number, end: Number, count: int) -> list[Number]:
     while 0 < step < distance and len(points) < count - 1:
         points.append(start + sign * step)
         step *= 2 if len(points) < _DOUBLINGS else 4 ** (len(points) - _DOUBLINGS + 1)
-    return [*points, last] if distance and count else []
+    points.append(last)
+    return points if distance and count else []
 
 
 def _between(a: Number, b: Number) -> Number | None:
     """A round number near the middle. None once the two are close enough."""
     low, high = sorted((a, b))
     far_apart = (low > 0 and high > _FAR_APART * low) or (high < 0 and low < _FAR_APART * high)
-    if isinstance(a, int):
+    if isinstance(a, int) and isinstance(b, int):
         if high - low <= 1:
             return None
         return math.isqrt(a * b) if far_apart and low > 0 else (a + b) // 2

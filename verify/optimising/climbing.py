@@ -22,7 +22,7 @@ _REACH = 2  # In deviations. At 1, CMA-ES stalls short of a corner; at 3, it is 
 _PROGRESS = 1e-4  # A generation that gains a smaller share than this has stalled.
 
 
-class Box(NamedTuple):
+class Bounds(NamedTuple):
     low: Floats
     high: Floats
 
@@ -40,13 +40,13 @@ class Spent(Exception):
 
 
 def climb(
-    heights: Heights, box: Box, starts: Iterable[Floats], evaluations: int, *, enough: float = math.inf
+    heights: Heights, box: Bounds, starts: Iterable[Floats], evaluations: int, *, enough: float = math.inf
 ) -> Peak:
     """The highest point met in so many evaluations. It stops at the first that is higher than `enough`.
 
     From each start in turn it runs L-BFGS-B, then CMA-ES, and then L-BFGS-B from the best point so far.
 
-    >>> box = Box(np.zeros(2), np.ones(2))
+    >>> box = Bounds(np.zeros(2), np.ones(2))
     >>> peak = climb(lambda points: -abs(points - 0.25).sum(axis=1), box, [np.ones(2)], 1000)
     >>> peak.point.round(3).tolist()
     [0.25, 0.25]
@@ -72,7 +72,7 @@ def climb(
     return best
 
 
-def quasi_newton(heights: Heights, box: Box, start: Floats) -> None:
+def quasi_newton(heights: Heights, box: Bounds, start: Floats) -> None:
     """L-BFGS-B on finite differences, until it converges. `heights` keeps the best that it is shown."""
     from scipy.optimize import minimize  # It is slow to import, and small budgets never need it.
 
@@ -102,7 +102,7 @@ def quasi_newton(heights: Heights, box: Box, start: Floats) -> None:
     )
 
 
-def evolve(heights: Heights, box: Box, mean: Floats, sigma: float, rng: np.random.Generator) -> None:
+def evolve(heights: Heights, box: Bounds, mean: Floats, sigma: float, rng: np.random.Generator) -> None:
     """CMA-ES with a diagonal covariance (Ros and Hansen, 2008), until it converges or stalls."""
     if not (n := len(mean)):
         return
@@ -139,7 +139,7 @@ def evolve(heights: Heights, box: Box, mean: Floats, sigma: float, rng: np.rando
         sigma = min(sigma, _WIDEST_STEP / math.sqrt(variances.max()))
 
 
-def _onto_ends(box: Box, mean: Floats, spread: Floats) -> Floats:
+def _onto_ends(box: Bounds, mean: Floats, spread: Floats) -> Floats:
     """The mean, with each coordinate that is within reach of an end moved onto it.
 
     With many coordinates, some of each offspring's stray from their ends, so none would meet a corner.

@@ -15,7 +15,7 @@ from random import Random
 import numpy as np
 
 from hcb.maths.arrays import Floats
-from verify.optimising.climbing import Box, Spent, evolve, quasi_newton
+from verify.optimising.climbing import Bounds, Spent, evolve, quasi_newton
 from verify.search.instances.choices import Script
 from verify.search.instances.drawing import Instance
 from verify.search.instances.mutation import longest, neighbour
@@ -187,8 +187,8 @@ def _quasi_newton(climb: _Climb, vector: Coordinates, start: Floats) -> None:
         full[:, free] = points
         return climb.heights(vector, full)
 
-    quasi_newton(heights, Box(vector.low[free], vector.high[free]), start[free])
+    quasi_newton(heights, Bounds(vector.low[free], vector.high[free]), start[free])
 
 
 def _evolve(climb: _Climb, vector: Coordinates, mean: Floats, sigma: float) -> None:
-    evolve(partial(climb.heights, vector), Box(vector.low, vector.high), mean, sigma, climb.rng)
+    evolve(partial(climb.heights, vector), Bounds(vector.low, vector.high), mean, sigma, climb.rng)

@@ -5,10 +5,10 @@ import contextlib
 import numpy as np
 import pytest
 
-from verify.optimising.climbing import Box, Spent, climb, evolve
+from verify.optimising.climbing import Bounds, Spent, climb, evolve
 
 SIZE = 40
-BOX, MIDDLE = Box(np.zeros(SIZE), np.ones(SIZE)), np.full(SIZE, 0.5)
+BOX, MIDDLE = Bounds(np.zeros(SIZE), np.ones(SIZE)), np.full(SIZE, 0.5)
 CORNER, WEIGHTS = np.arange(SIZE) % 2, np.linspace(0.5, 1.5, SIZE)
 
 

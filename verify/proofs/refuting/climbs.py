@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hcb.maths.arrays import Floats
-from verify.optimising.climbing import Box, Spent, quasi_newton
+from verify.optimising.climbing import Bounds, Spent, quasi_newton
 from verify.proofs.kernel.terms import Term
 from verify.proofs.refuting.regions import Region
 
@@ -95,6 +95,6 @@ def ascend(start: Tried, claim: Term, until: int, enough: float = CLEAR) -> Trie
         return np.where(found.relative < -1, -np.inf, found.relative if by_ratio else found.absolute)
 
     with contextlib.suppress(Spent):
-        box = Box(np.maximum(lowest, origin - _REACH), np.minimum(highest, origin + _REACH))
+        box = Bounds(np.maximum(lowest, origin - _REACH), np.minimum(highest, origin + _REACH))
         quasi_newton(heights, box, box.clip(origin))
     return best

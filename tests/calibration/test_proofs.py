@@ -2,7 +2,7 @@
 
 import pytest
 
-from ..harness.proving.soundness import tally
+from ..harness.proofs.soundness import tally
 
 STEPS = 500_000  # A sixteenth of a claim's allowance, since most of the time would go on giving up.
 

@@ -1,11 +1,12 @@
 """Verdicts and witnesses, as the Python API returns them. docs/results.md describes the saved form."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from pydantic_core import from_json
 
 from verify.claims.encoding import untag
@@ -14,6 +15,7 @@ from verify.terminal import printable
 Verdict = Literal["proved", "supported", "refuted", "inconclusive", "error"]
 MAX_NESTING = 200  # Of a saved file. It is the limit of pydantic's parser.
 MAX_PROOF = 20_000_000  # Characters of JSON. A textbook lemma takes some thousands.
+_FRACTION = re.compile(r"-?[0-9]{1,4000}(/[1-9][0-9]{0,3999})?")
 
 
 class Record(BaseModel):
@@ -59,6 +61,23 @@ class Witness(Record):
     statistics: Statistics | None
     choices: dict[str, list[Any]]  # What drew the instance from its strategies.
     drawn_with: str  # The versions under which those choices mean that instance.
+    point: list[list[str]] = []  # Of a symbolic claim: rows of a name, any indices, and the value there.
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_its_point(cls, fields: object) -> object:
+        """A witness that was stored without `point` has its rational values in the text of details["At"]."""
+        if not isinstance(fields, dict) or "point" in fields or not isinstance(fields.get("details"), dict):
+            return fields
+        pairs = (part.split(" = ") for part in str(fields["details"].get("At", "")).split(", "))
+        return fields | {"point": [pair for pair in pairs if len(pair) == 2 and _FRACTION.fullmatch(pair[1])]}
+
+    @field_validator("point")
+    @classmethod
+    def _of_fractions(cls, rows: list[list[str]]) -> list[list[str]]:
+        if not all(len(row) >= 2 and all(map(_FRACTION.fullmatch, row[1:])) for row in rows):
+            raise ValueError("each row must be a name, any indices and a value, with numbers such as -17/2")
+        return rows
 
     def __str__(self) -> str:
         lines = [f"{name} = {_brief(value)}" for name, value in self.instance.items()]

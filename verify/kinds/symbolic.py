@@ -1,36 +1,43 @@
 """The verdict on a `symbolic` claim."""
 
+import traceback
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from fractions import Fraction
-from typing import Any, TypeVar, Unpack
+from functools import partial
+from pathlib import Path
+from typing import Unpack
 
-import sympy as sp
-
-from verify.claims import encoding
-from verify.claims.assumptions import Discard, Undecided, collecting_hypotheses
-from verify.claims.chains import links_in
+from verify.claims import chains, encoding
+from verify.claims.assumptions import Discard, Undecided
+from verify.claims.chains import Link, links_in
 from verify.claims.claim import Decorator, Kind, Options, declare, takes_options
 from verify.claims.comparison import Comparison, Numeric, Symbolic
+from verify.claims.places import is_theirs
 from verify.claims.results import Outcome, Witness
 from verify.execution.watchdog import within
-from verify.proofs.orders import big_o
-from verify.proofs.orders.statement import BigO
-from verify.proving import algebra
-from verify.proving.proof import Proof, joined, remark
+from verify.proofs import deciding, prover, typesetting, verdicts
+from verify.proofs.deciding import Decision, Open, Proof, Refutation, Values
+from verify.proofs.orders import big_o, premise
+from verify.proofs.reading.written import Stated, stated
+from verify.proofs.refuting.witnesses import SCALE
 from verify.search.instances.drawing import Instance
 from verify.search.trial import PATIENCE, Trial, comparisons_in
 
-T = TypeVar("T")
+Evidence = dict[str, object]
+
+_LONGEST_POINT = 200  # In letters. A reason leaves a longer one to the witness.
+_CHECKERS = {"kernel": "The kernel checked it.", "kernel and z3": "The kernel and z3 checked it."}
 
 
 @takes_options
 def symbolic(id: str, **options: Unpack[Options]) -> Decorator:
     """Declare that a comparison of sympy expressions holds for all values of their symbols.
 
-    The function takes no arguments, and returns `at_most`, `at_least`, `equal` or `big_o`, or a list of
-    them. The claim covers the points that meet the symbols' assumptions and each `verify.assume`, and at
-    which both sides are defined and real. It ends as proved, refuted or inconclusive. `id` names the claim.
+    The function takes no arguments, and returns a comparison such as `at_most` or `big_o`, a `chain`, or a
+    list of them. The claim covers the points that meet the symbols' assumptions and each `verify.assume`, and
+    at which both sides are defined and real. It ends as proved, refuted, supported or inconclusive. `id`
+    names the claim.
 
     >>> import sympy as sp, verify
     >>> @verify.symbolic("mine.square")
@@ -45,124 +52,199 @@ def symbolic(id: str, **options: Unpack[Options]) -> Decorator:
 
 
 def search(trial: Trial, stored: Witness | None) -> Outcome:
-    return _patiently(trial, lambda: _judge(trial))
+    statement = _stated(trial)
+    links, judge = links_in(statement.comparisons), partial(_decision, trial, statement)
+    decisions = [judge(link) for link in links]
+    records = [_record(link, found) for link, found in zip(links, decisions, strict=True)]
+    evidence: Evidence = {"decided": typesetting.decided(links, statement.hypotheses), "links": records}
+    if statement.hypotheses:
+        evidence["hypotheses"] = list(map(str, statement.hypotheses))
+    proofs = [found for found in decisions if isinstance(found, Proof)]
+    if proofs:
+        evidence["outline"] = [list(found.outline) if isinstance(found, Proof) else [] for found in decisions]
+    if len(proofs) == len(decisions):
+        return _proved(proofs, bool(statement.hypotheses), evidence)
+
+    place = chains.weakest(records)
+    found, chain = decisions[place], chains.chain_of(place, statement.comparisons)
+    assert not isinstance(found, Proof)
+    sentences = [chains.naming(place, records, chain is not None)] if len(links) > 1 else []
+    sentences.append(records[place]["reason"])
+    if isinstance(found, Open):
+        return _open(" ".join(sentences), found, decisions, evidence)
+    if chain is not None:
+        evidence["ends"] = ends = _record(chain.ends, judge(chain.ends))
+        sentences.append(chains.about_ends(ends))
+    witness = _witness(trial, found)
+    if regime := found.failure.relation == "O" and witness.details.get(big_o.REGIME):
+        evidence["regime"] = regime
+    if found.point:
+        evidence["boundaries"] = list(found.boundaries)
+    return Outcome("refuted", " ".join(sentences), evidence=evidence, witness=witness)
 
 
 def replay(trial: Trial, witness: Witness) -> Witness | str:
-    return _patiently(trial, lambda: _replay(trial, witness))
-
-
-def _patiently(trial: Trial, work: Callable[[], T]) -> T:
-    try:
-        return within(PATIENCE[trial.conditions.profile], work)
-    except TimeoutError:
-        raise Undecided("The claim could not be decided in time.") from None
-    except Discard:
-        raise Undecided(
-            "One of the claim's hypotheses is always false. For an equation write sp.Eq(a, b), since a == b "
-            "only asks whether two expressions look the same."
-        ) from None
-
-
-def _judge(trial: Trial) -> Outcome:
-    comparisons, hypotheses = _comparisons(trial)
-    evidence: dict[str, Any] = {"hypotheses": list(map(str, hypotheses))} if hypotheses else {}
-    found = _decide(comparisons)
-    if isinstance(found, list):
-        return _proved(found, evidence)
-    comparison, failure = found
-    witness = trial.witness(Instance({}, {}), failure)
-    if failure.relation == "O":
-        if regime := witness.details.get(big_o.REGIME):
-            evidence["regime"] = regime
-        return Outcome("refuted", _outgrows(witness.details, evidence), evidence=evidence, witness=witness)
-    if (points := algebra.search_in(comparison)) and (point := _point(witness, points.statement.symbols)):
-        evidence["boundaries"] = list(points.boundaries(point))
-    return Outcome("refuted", _differs(failure, witness.details), evidence=evidence, witness=witness)
-
-
-def _replay(trial: Trial, witness: Witness) -> Witness | str:
-    comparisons, _ = _comparisons(trial)
-    examined = 0
-    for points in filter(None, map(algebra.search_in, comparisons)):
-        if point := _point(witness, points.statement.symbols):
-            examined += 1
-            if points.fails(point):
-                return trial.witness(Instance({}, {}), points.describe(point))
-    if witness.instance and examined == len(comparisons) > 0:
+    """At the stored point first, and then afresh."""
+    statement = _stated(trial)
+    links, values, is_examined = links_in(statement.comparisons), _values(witness), True
+    for link in links:
+        found = bool(values) and _in_time(trial, partial(verdicts.at_point, link, values))
+        if isinstance(found, Refutation):
+            return _witness(trial, found)
+        is_examined &= found is True
+    if witness.instance and is_examined:
         return "the claim does not fail on its instance"
-    found = _decide(comparisons)
-    return "the claim is now proved" if isinstance(found, list) else trial.witness(Instance({}, {}), found[1])
+    doubts = []
+    for link in links:
+        if isinstance(afresh := _decision(trial, statement, link), Refutation):
+            return _witness(trial, afresh)
+        doubts += [afresh] if isinstance(afresh, Open) else []
+    for doubt in doubts:
+        if doubt.support is None:
+            raise Undecided(doubt.reason)
+    return f"the claim is now {'supported' if doubts else 'proved'}"
 
 
-def _comparisons(trial: Trial) -> tuple[list[Comparison], list[Any]]:
-    with collecting_hypotheses() as hypotheses:
-        returned = links_in(comparisons_in(trial.call(Instance({}, {}))))
-    given = tuple(hypotheses)
-    if given and not any(isinstance(c, Symbolic) for c in returned) and algebra.example(given) is None:
-        raise Undecided("No point was found that meets the hypotheses.")
-    return [replace(c, hypotheses=given) if isinstance(c, Symbolic) else c for c in returned], hypotheses
+def _stated(trial: Trial) -> Stated:
+    def call() -> list[Comparison]:
+        return comparisons_in(trial.call(Instance({}, {})))
+
+    try:
+        statement = within(_patience(trial), lambda: stated(call, trial.claim.function, prover.follows))
+    except TimeoutError:
+        raise Undecided(
+            f"A clock ended the reading of the claim, after {_patience(trial)} seconds."
+        ) from None
+    except Discard as discard:
+        frames = [frame for frame in traceback.extract_tb(discard.__traceback__) if is_theirs(frame.filename)]
+        place = f"{Path(frames[-1].filename).name}:{frames[-1].lineno}: " if frames else ""
+        raise Undecided(
+            f"{place}This hypothesis is always false, given the symbols' assumptions. Mend or drop it."
+        ) from None
+    if not (links := links_in(statement.comparisons)):
+        raise Undecided("The claim compares nothing.")
+    has_only_numbers = not any(isinstance(link, Symbolic) for link in links)
+    if has_only_numbers and statement.hypotheses and deciding.example(statement.hypotheses) is None:
+        raise Undecided(_placed(deciding.unmet(statement.hypotheses), statement, "").reason)
+    return statement
 
 
-def _decide(comparisons: Sequence[Comparison]) -> list[Proof] | tuple[Comparison, Numeric]:
-    """A proof of each, or the first failure. Raises Undecided if one is open and none is refuted."""
-    doubt = None if comparisons else Undecided("The claim compares nothing.")
-    proofs = []
-    for comparison in comparisons:
+def _patience(trial: Trial) -> int:
+    return PATIENCE[trial.conditions.profile]
+
+
+def _in_time(trial: Trial, work: Callable[[], Decision | bool]) -> Decision | bool:
+    try:
+        return within(_patience(trial), work)
+    except TimeoutError:
+        return Open(f"A clock ended the search, after {_patience(trial)} seconds.")
+
+
+def _decision(trial: Trial, statement: Stated, link: Comparison) -> Decision:
+    found = _in_time(trial, partial(verdicts.decision, link))
+    assert not isinstance(found, bool)
+    return _placed(found, statement, getattr(link, "place", "")) if isinstance(found, Open) else found
+
+
+def _placed(found: Open, statement: Stated, own_place: str) -> Open:
+    """A claim about no point names the line to mend."""
+    place = statement.places.get(found.unmet, own_place) if found.unmet is not None else ""
+    return replace(found, reason=f"{place}: {found.reason}") if place else found
+
+
+def _record(link: Comparison, found: Decision) -> Link:
+    assert isinstance(link, Symbolic | Numeric)
+    left, right = typesetting.sides(link)
+    record = Link(verdict="proved", relation=link.relation, left=left["text"], right=right["text"])
+    record["latex"] = typesetting.comparison(link)["latex"]
+    if isinstance(link, Symbolic) and link.place:
+        record["place"] = link.place
+    if isinstance(link, Symbolic) and link.written:
+        record["written"] = link.written
+    if isinstance(found, Proof):
+        record["checked_by"] = found.checked_by
+        record["reason"] = _why_it_holds(found, bool(getattr(link, "hypotheses", ())))
+    elif isinstance(found, Refutation):
+        record["verdict"], record["reason"] = "refuted", _why_it_fails(found.failure)
+    else:
+        record["verdict"], record["reason"] = "supported" if found.support else "inconclusive", found.reason
+        record["stuck_on"] = found.stuck_on or f"`{typesetting.comparison(link)['text']}`"
+    return record
+
+
+def _proved(proofs: Sequence[Proof], has_hypotheses: bool, evidence: Evidence) -> Outcome:
+    whole, steps = deciding.joined(proofs), []
+    for number, proof in enumerate(proofs, 1):
+        steps += [f"Take comparison {number} of {len(proofs)}."] * (len(proofs) > 1) + list(proof.steps)
+    evidence |= {"prover": whole.prover, "steps": steps, "checked_by": whole.checked_by}
+    evidence["conditions"] = list(whole.conditions)
+    if whole.constant_depends_on is not None:
+        evidence["constant_depends_on"] = list(whole.constant_depends_on)
+    certificate = prover.certificate(whole.certified) if whole.certified else None
+    return Outcome("proved", _why_it_holds(whole, has_hypotheses), evidence=evidence, certificate=certificate)
+
+
+def _open(reason: str, first: Open, decisions: Sequence[Decision], evidence: Evidence) -> Outcome:
+    records = evidence["links"]
+    assert isinstance(records, list)
+    evidence["stuck_on"] = records[chains.weakest(records)]["stuck_on"]
+    if first.support is None:
+        return Outcome("inconclusive", reason, evidence=evidence)
+    supports = [found.support for found in decisions if isinstance(found, Open) and found.support]
+    evidence["covered"] = {key: value for key, value in asdict(first.support).items() if key != "tightness"}
+    tightness = max((each.tightness for each in supports if each.tightness is not None), default=None)
+    return Outcome("supported", reason, tightness, evidence)
+
+
+def _witness(trial: Trial, found: Refutation) -> Witness:
+    rows = [[name, *map(str, indices), str(value)] for (name, indices), value in (found.point or {}).items()]
+    return trial.witness(Instance({}, {}), found.failure).model_copy(update={"point": rows})
+
+
+def _values(witness: Witness) -> Values:
+    """One from an `always` claim holds them by the names of its arguments."""
+    values = {
+        (name, tuple(map(Fraction, indices))): Fraction(value) for name, *indices, value in witness.point
+    }
+    for name, data in witness.instance.items():
         try:
-            found = big_o.decide(comparison) if isinstance(comparison, BigO) else algebra.decide(comparison)
-            if not isinstance(found, Proof):
-                return comparison, found
-            proofs.append(found)
-        except Undecided as undecided:
-            doubt = undecided
-    if doubt:
-        raise doubt
-    return proofs
-
-
-def _point(witness: Witness, symbols: Sequence[Any]) -> dict[Any, Any] | None:
-    """The witness's values of the symbols. One from an `always` claim holds them by argument name."""
-    pairs = [part.partition(" = ") for part in str(witness.details.get("At", "")).split(", ")]
-    stored = {name: value for name, _, value in pairs} | witness.instance
-    point = {}
-    for symbol in symbols:
-        if symbol.name not in stored:
-            return None
-        try:
-            point[symbol] = sp.Rational(Fraction(str(encoding.untag(stored[symbol.name]))))
+            values[name, ()] = Fraction(str(encoding.untag(data)))
         except (ValueError, ZeroDivisionError):
-            if witness.instance:
-                return None
-            # It is irrational, so an equation among the hypotheses gives it.
-    return point
+            continue
+    return values
 
 
-def _proved(proofs: Sequence[Proof], evidence: dict[str, Any]) -> Outcome:
-    headings = (remark(f"Take comparison {i + 1} of {len(proofs)}.") for i in range(len(proofs)))
-    whole = joined([part for pair in zip(headings, proofs, strict=True) for part in pair][len(proofs) == 1 :])
-    evidence |= {"prover": whole.prover, "steps": list(whole.steps)}
-    reason = f"It holds for all values{' that meet the hypotheses' if 'hypotheses' in evidence else ''}."
-    if orders := [proof.constant_depends_on for proof in proofs if proof.constant_depends_on is not None]:
-        names = evidence["constant_depends_on"] = sorted({name for order in orders for name in order})
-        reason = f"It holds for all large values{' in the regime' if 'hypotheses' in evidence else ''}. "
-        listed = ", ".join(f"`{name}`" for name in names)
-        reason += f"Its constant may depend on {listed}." if names else "Its constant is absolute."
-    return Outcome("proved", f"{reason} The proof rests on {whole.prover}.", evidence=evidence)
+def _why_it_holds(proof: Proof, has_hypotheses: bool) -> str:
+    scope = f"It holds for all values{' that meet the hypotheses' * has_hypotheses}."
+    if proof.constant_depends_on is not None:
+        listed = ", ".join(f"`{name}`" for name in proof.constant_depends_on)
+        scope = f"It holds for all large values{' in the regime' * has_hypotheses}. "
+        scope += f"Its constant may depend on {listed}." if listed else "Its constant is absolute."
+    if proof.conditions:
+        needed = ", ".join(f"`{condition}`" for condition in proof.conditions)
+        scope += f" That assumes {needed}, without which a side is undefined."
+    return f"{scope} The proof rests on {proof.prover}. {_CHECKERS.get(proof.checked_by, '')}".rstrip()
 
 
-def _outgrows(details: dict[str, Any], evidence: dict[str, Any]) -> str:
-    path = details["Path"].replace("`", "")
+def _why_it_fails(failure: Numeric) -> str:
+    details = dict(premise.details_of(failure))
+    return _outgrows(details) if failure.relation == "O" else _differs(failure, details)
+
+
+def _outgrows(details: Evidence) -> str:
+    path = str(details["Path"]).replace("`", "")
     symbol, _, way = path.partition(" = ")
     growth = f"`{symbol}` grows" if way == "t" else f"`t` grows, with `{path}`"
-    family = "On a family of instances that runs confirm, the" if big_o.RUNS in details else "The"
-    regime = f" It would hold where `{evidence['regime']}`." if "regime" in evidence else ""
+    family = "On a family of instances that runs confirm, the" if premise.RUNS in details else "The"
+    regime = f" It would hold where `{details[big_o.REGIME]}`." if details.get(big_o.REGIME) else ""
     return f"{family} left side outgrows the right, as {growth}.{regime}"
 
 
-def _differs(failure: Numeric, details: dict[str, Any]) -> str:
-    where = f" at `{details['At']}`" if "At" in details else ""
-    scale = details.get("Both sides are shown divided by")
+def _differs(failure: Numeric, details: Evidence) -> str:
+    point, scale = str(details.get("At", "")), details.get(SCALE)
+    where = f" at `{point}`" if point else ""
+    if len(point) > _LONGEST_POINT:
+        where = f" at `{point.partition(', ')[0]}`, with the values that the witness lists"
     left, right = (
         f"{side:.10g}{f' times `{scale}`' if scale else ''}" for side in (failure.left, failure.right)
     )

@@ -21,7 +21,7 @@ from verify.claims.comparison import Comparison, Numeric, worst
 from verify.claims.results import Origin, Statistics, Witness
 from verify.errors import UsageError
 from verify.execution.watchdog import within
-from verify.proving.algebra import to_numbers
+from verify.proofs.verdicts import to_numbers
 from verify.search.instances import drawing
 from verify.search.instances.choices import Script
 from verify.search.instances.copies import MUTABLE, copied, has_state, is_frozen

@@ -66,7 +66,7 @@ def read(comparison: Symbolic) -> Statement:
     """Raises Undecided if the kernel has no term for a part of it."""
     with indices_kept_bound():
         parts, inexact = floats.read(comparison.left, comparison.right, *comparison.hypotheses)
-    reader = Reader(_counts(parts))
+    reader = Reader(counts_in(parts))
     try:
         row, column = _place(parts, reader)
         left, right = (reader.element(side, row, column) for side in parts[:2])
@@ -89,7 +89,7 @@ def implication(hypotheses: Sequence[Boolean], sides: Sequence[sp.Basic], claim:
     """That the claim holds where the hypotheses do and the sides are defined, as far as those are read."""
     with indices_kept_bound():
         (claim, *given), _ = floats.read(claim, *hypotheses, *sides)
-    reader = Reader(_counts([claim, *given]))
+    reader = Reader(counts_in([claim, *given]))
     goal = Goal(reader(claim))
     for part in (part for whole in given for part in (whole.args if isinstance(whole, sp.And) else [whole])):
         with contextlib.suppress(Undecided, Refused):
@@ -113,7 +113,7 @@ def _place(parts: list[sp.Basic], reader: Reader) -> list[Term]:
     return place
 
 
-def _counts(parts: list[sp.Basic]) -> set[sp.Symbol]:
+def counts_in(parts: list[sp.Basic]) -> set[sp.Symbol]:
     """The symbols n for which a range or a size ends at n, or at n plus an integer. They may be integers."""
     ranged = [node for part in parts for node in part.atoms(sp.Sum, sp.Product, OverRange)]
     ends = [end.as_coeff_Add() for node in ranged for _, *limits in node.limits for end in limits]

@@ -32,6 +32,7 @@ Prover = Callable[[Goal], bool]
 class Stated(NamedTuple):
     comparisons: list[Comparison]  # Each symbolic one holds the hypotheses.
     hypotheses: tuple[Boolean, ...]
+    places: Hypotheses
 
 
 def stated(call: Callable[[], list[Comparison]], function: Callable[..., object], follows: Prover) -> Stated:
@@ -45,7 +46,8 @@ def stated(call: Callable[[], list[Comparison]], function: Callable[..., object]
         hypotheses |= _still_needed(watch, comparisons, links, hypotheses, follows)
         for link in links:
             _check(link, hypotheses, watch, follows)
-    return Stated([_under(tuple(hypotheses), comparison) for comparison in comparisons], tuple(hypotheses))
+    given = tuple(hypotheses)
+    return Stated([_under(given, comparison) for comparison in comparisons], given, hypotheses)
 
 
 def _with_shapes_explained(call: Callable[[], list[Comparison]]) -> list[Comparison]:

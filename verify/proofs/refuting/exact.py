@@ -10,7 +10,7 @@ import sympy as sp
 from verify.claims.assumptions import Undecided
 from verify.proofs.kernel.derivatives import derivative, smooth
 from verify.proofs.kernel.evaluation import PRECISIONS, Box, Evaluation
-from verify.proofs.kernel.intervals import Undefined, Value
+from verify.proofs.kernel.intervals import MAX_FACTORIAL, Undefined, Value
 from verify.proofs.kernel.terms import SYMBOLS, Refused, Term, at, occurs, real, term
 from verify.proofs.reading.expressions import Reader
 from verify.proofs.refuting.estimates import has_entries
@@ -58,6 +58,8 @@ class Exact(Evaluation):
             return self._entry(u.with_parts(*(term(self.exactly(index)) for index in u.parts)))
         if u.head in self.functions and (u.head != "zeta" or self.middle(u.parts[0]) < 1):
             return self._unlisted(u)
+        if u.head == "binomial" and (count := self._binomial(*map(self, u.parts))) is not None:
+            return count
         value = super()._value(u)
         self.may_jump |= u.head == "floor" and not isinstance(value, Fraction)
         return value
@@ -69,6 +71,15 @@ class Exact(Evaluation):
             raise Undefined from None
         self.read[entry] = None
         return value if isinstance(value, Fraction) else self.arithmetic.between(*value)
+
+    def _binomial(self, n: Value, k: Value) -> Fraction | None:
+        """Of whole numbers, at once. The kernel multiplies k factors, which are paid for here."""
+        if not (isinstance(k, Fraction) and k.denominator == 1 and 0 <= k < MAX_FACTORIAL):
+            return None
+        if isinstance(n, Fraction) and n.denominator == 1 and 0 <= n < 10**7:
+            return Fraction(math.comb(n.numerator, k.numerator))
+        self._spend(k.numerator**2 // 4)
+        return None
 
     def _stretches(self, u: Term, first: int, last: int) -> list[Value]:
         """By Taylor's theorem, k terms around m add up to k f(m) + f''(somewhere) k (k^2 - 1) / 24."""

@@ -2,7 +2,7 @@
 
 import contextlib
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -63,6 +63,8 @@ class Examiner:
         heads = {u.head for u in subterms(statement.claim, *statement.hypotheses)} - known
         functions = written.atoms(sp.Function) - written.atoms(AppliedUndef)
         self.functions = {name: f.func for f in functions if (name := type(f).__name__) in heads}
+        has_gamma = written.has(sp.gamma, sp.factorial, sp.binomial, sp.beta, sp.loggamma, sp.zeta)
+        self.precisions = PRECISIONS[:-1] if has_gamma or self.functions else PRECISIONS  # Those are slow.
         self.floats = {
             x: (Fraction(str(number.low)), Fraction(str(number.high)))
             for x, number in statement.inexact.items()
@@ -103,7 +105,7 @@ class Examiner:
 
     def _examine(self, solver: Solver, claim: Term) -> Inside | None:
         found, given = None, both(*self.statement.ranges, *self.statement.hypotheses)
-        for bits in PRECISIONS:
+        for bits in self.precisions:
             evaluation = Exact(solver.box, self.functions, bits)
             meets = _meets(given, evaluation, solver.bracketed)
             holds = evaluation.truth(claim) if meets else None
@@ -149,13 +151,20 @@ def _meets(formula: Term, evaluation: Exact, bracketed: set[Term]) -> bool | Non
         return formula in bracketed or holds
     answer: bool | None = True
     try:
-        for part in formula.parts if formula.head == "and" else evaluation.instances(formula):
+        for part in formula.parts if formula.head == "and" else _distinct_instances(formula, evaluation):
             if (holds := _meets(part, evaluation, bracketed)) is False:
                 return False
             answer = answer and holds
     except Undefined:
         return None
     return answer
+
+
+def _distinct_instances(binder: Term, evaluation: Exact) -> Iterable[Term]:
+    if binder.parts[-1].loose:
+        return evaluation.instances(binder)
+    first, last = evaluation.limits(binder)
+    return [binder.parts[-1]] * (first <= last)
 
 
 def source_in(region: Region, column: Floats, convert: Callable[[float], Fraction]) -> Source:

@@ -62,13 +62,13 @@ class Space:
         """For each way to grow, the allowed sizes that are nearest to these lengths."""
         logarithms = np.log1p(np.abs(self.small_sizes))
         ladders = []
-        for grows, others in self._ways():
+        for grows, others in self.ways():
             wanted = (np.where(grows, length, others(length)) for length in lengths)
             distances = (abs(logarithms - np.log1p(sizes)) @ (1 + grows) for sizes in wanted)
             ladders.append([self.small_sizes[int(distance.argmin())] for distance in distances])
         return [list(ladder) for ladder in dict.fromkeys(tuple(dict.fromkeys(each)) for each in ladders)]
 
-    def _ways(self) -> Iterator[tuple[Mask, Callable[[int], float]]]:
+    def ways(self) -> Iterator[tuple[Mask, Callable[[int], float]]]:
         """Which sizes grow, and what the others are meanwhile."""
         count = len(self.sizes) if self.small_sizes else 0
         if count:
@@ -76,6 +76,12 @@ class Space:
         meanwhile: list[Callable[[int], float]] = [lambda _: 2, lambda _: 1, math.sqrt]
         for others in meanwhile[: {1: 0, 2: 3}.get(count, 1)]:
             yield from ((grows, others) for grows in np.eye(count, dtype=bool))
+
+    def allows(self, sizes: Sequence[int]) -> bool:
+        column = np.array(
+            [size.clipped(np.array([float(n)])) for size, n in zip(self.sizes, sizes, strict=True)]
+        )
+        return self._allowed(column) == [tuple(sizes)]
 
     def _allowed(self, grid: Floats) -> list[Sizes]:
         """The columns that meet the hypotheses that are about sizes alone."""

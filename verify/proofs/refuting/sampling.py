@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from verify.proofs.kernel.goals import Goal
-from verify.proofs.kernel.terms import Term, negation
-from verify.proofs.refuting.estimates import Estimate
+from verify.proofs.kernel.terms import SYMBOLS, Term, negation, subterms
+from verify.proofs.refuting.estimates import Estimate, Name, name_of
 from verify.proofs.refuting.regions import Region, Space
-from verify.proofs.refuting.unknowns import unknowns_of
+from verify.proofs.refuting.unknowns import names_in, sizes_of
 
 _SHAKE = 1e-11  # Far above rounding, so that what still fails fails clearly.
 _DRAWN, _KEPT = 600, 200  # Points, shared among the sizes.
@@ -24,12 +24,16 @@ class Sampler:
 
     def looks_false(self, goal: Goal) -> bool:
         """Whether floats clearly show a point that meets the hypotheses and breaks the claim."""
-        symbols, _ = unknowns_of(goal.claim, ())
-        key = goal.given, *((name, x.use.head, x.use.shape, x.is_size) for name, x in symbols.items())
+        uses = (u for u in subterms(goal.claim) if u.head in (*SYMBOLS, "matrix"))
+        key = goal.given, frozenset((u.head, name_of(u), u.shape) for u in uses), _sizes_in(goal.claim)
         with np.errstate(all="ignore"):
             if key not in self._samples:
                 self._samples[key] = list(_samples(goal))
             return any(_shows(negation(goal.claim), estimate) for estimate in self._samples[key])
+
+
+def _sizes_in(claim: Term) -> frozenset[Name]:
+    return names_in(*(size for u in subterms(claim) for size in sizes_of(u)))
 
 
 def _shows(formula: Term, estimate: Estimate) -> bool:

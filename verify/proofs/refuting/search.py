@@ -1,6 +1,6 @@
 """Look for a counterexample to a statement: at small sizes first, and then up to 200 terms."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache
 from itertools import takewhile
@@ -11,9 +11,10 @@ import numpy as np
 from verify.proofs.kernel.terms import RELATIONS, TOTALS, Term, call, le, subterms
 from verify.proofs.reading.statement import Statement
 from verify.proofs.refuting.climbs import CLEAR, Tried, ascend, swarm, tried
+from verify.proofs.refuting.estimates import name_of
 from verify.proofs.refuting.points import Examiner, Inside, decimal, snapped, source_in
 from verify.proofs.refuting.regions import UNDEFINED, Region, Sizes, Space
-from verify.proofs.refuting.unknowns import names_in
+from verify.proofs.refuting.unknowns import LARGEST, names_in
 
 SECOND = 250_000_000  # The work that takes about that long.
 MOST_TERMS = 260  # Of one table, in the climbs.
@@ -60,6 +61,25 @@ class Search:
                 if inside := self.examined(batch.picked([place]), is_wanted=lambda _: True):
                     return inside
         return None
+
+    def at(self, values: Mapping[tuple[str, tuple[Fraction, ...]], Fraction], fill: bool) -> Inside | None:
+        """A point from elsewhere, by names and indices. `fill` makes up the values that it lacks."""
+
+        def source(entry: Term) -> Fraction:
+            key = str(entry.label), tuple(index.value or Fraction(0) for index in entry.parts)
+            if key in values or not (fill or name_of(entry) in self.space.solved):
+                return values[key]
+            return snapped(float(self.space.unknowns[name_of(entry)].folded(np.ones(1))[0]))
+
+        return self.examiner.examine(source)
+
+    def located(self, inside: Inside) -> Found:
+        """A counterexample that comes from elsewhere, with its place in floats if it has only variables."""
+        if self.space.has_sequences or any(abs(value) > LARGEST for value in inside.point.values()):
+            return Found(inside)
+        region = self.region(())
+        column = [[float(inside.point.get(unknown.use, 1))] for unknown, _ in region.slots]
+        return Found(inside, tried(region, self.claim, np.array(column).reshape(-1, 1)))
 
     def examined(
         self, point: Tried, is_wanted: Callable[[Inside], bool], claim: Term | None = None

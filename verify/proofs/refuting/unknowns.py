@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 
@@ -82,13 +83,24 @@ def unknowns_of(claim: Term, given: Sequence[Term]) -> tuple[dict[Name, Unknown]
     return unknowns, rest
 
 
-def names_in(*terms: Term) -> set[Name]:
-    return {name_of(u) for u in subterms(*terms) if u.head in (*SYMBOLS, "matrix")}
+def names_in(*terms: Term) -> frozenset[Name]:
+    return frozenset[Name]().union(*map(_names, terms))
+
+
+@lru_cache(maxsize=20_000)
+def _names(u: Term) -> frozenset[Name]:
+    inner = names_in(*u.parts)
+    return inner | {name_of(u)} if u.head in (*SYMBOLS, "matrix") else inner
+
+
+def sizes_of(u: Term) -> tuple[Term, ...]:
+    """The ends of a range over the terms of a sequence, or the shape of a matrix."""
+    is_range = u.head in (*TOTALS, "all", "some") and has_entries(u.parts[-1])
+    return u.parts[:2] if is_range else u.shape
 
 
 def _note_roles(u: Term, unknowns: dict[Name, Unknown]) -> None:
-    is_range = u.head in (*TOTALS, "all", "some") and has_entries(u.parts[-1])
-    for name in names_in(*(u.parts[:2] if is_range else u.shape)):
+    for name in names_in(*sizes_of(u)):
         unknown = unknowns[name]
         unknown.is_size |= unknown.is_whole and not unknown.use.parts
         unknown.is_index |= unknown.is_whole

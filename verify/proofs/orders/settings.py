@@ -3,14 +3,13 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice, product
 from random import Random
-from typing import Any
 
 import sympy as sp
 
 _SIMPLE = [sp.Rational(str(n)) for n in (0.5, 2, 1, 3, 0, -1, 0.1, 10, -2, -0.5, 1.5, 100, 0.01, -10, 10**6)]
 
 
-def settings_of(symbols: Sequence[Any]) -> Iterator[dict[Any, Any]]:
+def settings_of(symbols: Sequence[sp.Symbol]) -> Iterator[dict[sp.Symbol, sp.Expr]]:
     """A finite, fixed sequence of assignments. A symbol with no assumptions is taken to be real."""
     seen = set()
     for values in _settings(symbols):
@@ -19,7 +18,7 @@ def settings_of(symbols: Sequence[Any]) -> Iterator[dict[Any, Any]]:
             yield values
 
 
-def _settings(symbols: Sequence[Any]) -> Iterator[dict[Any, Any]]:
+def _settings(symbols: Sequence[sp.Symbol]) -> Iterator[dict[sp.Symbol, sp.Expr]]:
     options = [[value for value in _SIMPLE if allows(symbol, value)] for symbol in symbols]
     if not all(options):
         return
@@ -34,11 +33,11 @@ def _settings(symbols: Sequence[Any]) -> Iterator[dict[Any, Any]]:
         }
 
 
-def _generic(symbol: Any, simple: list[Any], random: Random) -> Any:
+def _generic(symbol: sp.Symbol, simple: list[sp.Expr], random: Random) -> sp.Expr:
     scale = 1 if symbol.is_integer else random.choice([1, 10, 100, 100, 1000, 10**6])
     value = sp.Rational(random.choice([-1, 1, 1]) * random.randint(1, random.choice([30, 300, 3000])), scale)
     return next((v for v in (value, -value) if allows(symbol, v)), random.choice(simple))
 
 
-def allows(symbol: Any, value: Any) -> bool:
+def allows(symbol: sp.Symbol, value: sp.Expr) -> bool:
     return all(getattr(value, f"is_{fact}", truth) == truth for fact, truth in symbol.assumptions0.items())

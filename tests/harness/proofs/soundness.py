@@ -1,27 +1,24 @@
 """Count the wrong verdicts on generated claims."""
 
 from collections import Counter
+from functools import partial
 from random import Random
 from unittest import mock
 
 from verify.claims.assumptions import Undecided
 from verify.claims.comparison import Numeric, Symbolic
-from verify.proving import algebra, solver
-from verify.proving.prover import Prover
-from verify.proving.witnesses import Search
+from verify.proofs import deciding, prover, verdicts
+from verify.proofs.reading.statement import read
+from verify.proofs.refuting.sampling import Sampler
 
 from . import generated, oracle
 
 
 def rules_alone_prove(left, right, hypotheses, steps):
     """Whether the rules prove it when nothing looks for a counterexample, which would hide an unsound one."""
-    with (
-        mock.patch.object(solver, "STEPS", steps),
-        mock.patch.object(Prover, "looks_false", return_value=False),
-        mock.patch.object(Search, "counterexample", return_value=None),
-        mock.patch.object(Search, "fails", return_value=False),
-    ):
-        return _decide(Symbolic("<=", left, right, None, 1e-12, 1e-9, tuple(hypotheses))) is not None
+    statement = read(Symbolic("<=", left, right, None, 1e-12, 1e-9, tuple(hypotheses)))
+    with mock.patch.object(Sampler, "looks_false", return_value=False):
+        return isinstance(prover.prove(statement, work=steps), prover.Proved)
 
 
 def tally(seeds, steps):
@@ -29,7 +26,7 @@ def tally(seeds, steps):
     counts, wrong = Counter(), []
     for seed in seeds:
         random = Random(seed)
-        with mock.patch.object(solver, "STEPS", steps):
+        with mock.patch.object(prover, "prove", partial(prover.prove, work=steps)):
             outcome, right = _constructed(random) if seed % 4 == 3 else _inequality(random, steps)
         counts[outcome] += 1
         wrong += [] if right else [(seed, outcome)]
@@ -65,6 +62,6 @@ def _inequality(random, steps):
 
 def _decide(comparison):
     try:
-        return algebra.decide(comparison)
+        return deciding.settled(verdicts.decision(comparison))
     except Undecided:
         return None

@@ -3,6 +3,7 @@
 import math
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 
 import numpy as np
@@ -14,11 +15,13 @@ from sympy import Rational as R
 
 import verify
 from verify import at_least, at_most, equal
-from verify.proving import algebra
+from verify.proofs import prover
+from verify.proofs.reading.statement import read
 
 from .textbook import a, b, g, m, n, t, x, y
 
 u, z, f = sp.Symbol("u"), sp.Symbol("z", complex=True), sp.Function("f")
+k = sp.Symbol("k", integer=True)
 A, B = (sp.MatrixSymbol(name, n, n) for name in "AB")
 C, D = (sp.MatrixSymbol(name, 2, 2) for name in "CD")
 P, Q = sp.symbols("P Q", commutative=False)
@@ -34,8 +37,8 @@ PROVED = {
     "tangent": equal(sp.tan(x) ** 2 + 1, 1 / sp.cos(x) ** 2),
     "pascal": equal(binomial(n, m) + binomial(n, m + 1), binomial(n + 1, m + 1)),
     "harmonic": equal(sp.harmonic(n + 1) - sp.harmonic(n), 1 / (n + 1)),
-    "gauss": equal(Sum(t, (t, 1, u)), u * (u + 1) / 2),
-    "binomial-mean": equal(Sum(t * binomial(n, t), (t, 0, n)), n * 2 ** (n - 1)),
+    "gauss": equal(Sum(t, (t, 1, n)), n * (n + 1) / 2),
+    "binomial-mean": equal(Sum(k * binomial(n, k), (k, 0, n)), n * 2 ** (n - 1)),
     "product": equal(sp.Product(1 + 1 / t, (t, 1, n)), n + 1),
     "series": equal(Sum(t / 2**t, (t, 1, oo)), 2),
     "gaussian": equal(Integral(exp(-(x**2) / 2), (x, -oo, oo)), sqrt(2 * pi)),
@@ -67,18 +70,19 @@ REFUTED = {
     "commute": equal(A * B, B * A),
     "one-point": at_most(Piecewise((1, Eq(x, R(12345, 7))), (0, True)), 0),
     "negative-base": at_most(0, x**y),
-    "index-called-positive": at_most(0, Sum(t, (t, -3, n))),
+    "negative-indices": at_most(0, Sum(k, (k, -3, n))),
+    "empty-sum": equal(Sum(t, (t, 1, u)), u * (u + 1) / 2),  # At u = -2 the sides are 0 and 1.
     "root-sum": at_most(sp.harmonic(n, R(1, 2)), 10),
     "unlisted-function": at_most(sp.fibonacci(n), n**2),
     "any-reading": at_most(math.pi * a, 3 * a),
+    "any-function": at_most(f(x), f(x + 1)),
     "infinite": at_most(oo, x),
 }
 INCONCLUSIVE = {
     "noncommutative": equal(P * Q, Q * P),
     "complex": at_most(0, z**2),
-    "any-function": at_most(f(x), f(x + 1)),
     "across-a-pole": equal(Integral(1 / x**2, (x, -1, 1)), -2),
-    "divergent": equal(Sum(a**t, (t, 0, oo)), 1 / (1 - a)),
+    "divergent": equal(Sum(a**k, (k, 0, oo)), 1 / (1 - a)),
     "end-not-whole": at_least(Sum(1, (t, 1, sqrt(n))), sqrt(n)),
     "nowhere-real": at_most(log(-a), log(-a) + 1),
     "underflow": at_most(math.exp(-800), math.exp(-900)),
@@ -134,8 +138,7 @@ def test_a_proof_lists_its_hypotheses_and_steps(judge):
     evidence = judge(at_most(log(n + 1), Sum(1 / t, (t, 1, n))), n >= 2).evidence
     assert evidence["hypotheses"] == ["n >= 2"]
     assert "induction" in evidence["prover"]
-    assert "from `n = 2`" in evidence["steps"][0]
-    assert "`1 + u <= exp(u)`" in evidence["steps"][-1]
+    assert any("from `2`" in step for step in evidence["steps"])
 
 
 def test_a_witness_is_round_and_its_boundary_brackets_the_root(judge):
@@ -155,7 +158,7 @@ def test_a_witness_replays_at_its_own_point_until_the_claim_is_mended():
         return verify.symbolic("test.claim")(body)
 
     witness = verify.audit(claim(9))[0].witness
-    moved = witness.model_copy(update={"details": {"At": "g = 17/2"}})
+    moved = witness.model_copy(update={"point": [["g", "17/2"]]})
     assert verify.replay(moved, claim(9)).witness.details["At"] == "g = 17/2"
     assert verify.replay(witness, claim(1)).verdict == "inconclusive"
 
@@ -169,10 +172,15 @@ def test_the_witness_of_a_sampled_claim_replays_once_it_is_symbolic():
 
 
 def test_a_proof_that_contradicts_a_counterexample_is_an_error(judge, monkeypatch):
-    narrow = at_most(0, (x - sqrt(2)) ** 2 - R(1, 10**40))  # Only the solver can find where it fails.
+    narrow = at_most(exp(-(((a - 737) * 300) ** 2)), R(1, 2))  # Only the long search finds where it fails.
     assert judge(narrow).verdict == "refuted"
-    monkeypatch.setattr(algebra, "NESTING", [lambda goal, prover: algebra.remark("Trust me.")])
+    of_another = replace(prover.prove(read(at_most(0, a))), checked_by="kernel and z3")
+    monkeypatch.setattr(prover, "prove", lambda *_: of_another)
     assert judge(narrow).verdict == "error"
+
+
+def test_a_failure_too_narrow_for_floats_is_found_by_the_solver(judge):
+    assert judge(at_most(0, (x - sqrt(2)) ** 2 - R(1, 10**40))).verdict == "refuted"
 
 
 @pytest.mark.thorough

@@ -1,1 +1,0 @@
-"""Prove or refute inequalities and identities between sympy expressions."""

@@ -4,7 +4,7 @@ A word is a product of letters, such as X^T, V^-1 or a unit column, and the empt
 of a word that is 1 by 1 is a number, and joins the coefficient. Some equations serve to shorten words.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, reduce
 
 from verify.proofs.kernel import matrices
@@ -80,7 +80,9 @@ class Ring:
             self._forget()
 
     def _forget(self) -> None:
-        self.reduced, self.words, self._word = map(cache, (self._reduced, self._words, self._shortened))
+        self.reduced: Callable[[Term], Term] = cache(self._reduced)
+        self.words: Callable[[Term], Words] = cache(self._words)
+        self._word: Callable[[Word], Words] = cache(self._shortened)
 
     def _reduced(self, u: Term) -> Term:
         """A number, matrix or formula, with each matrix in its normal form."""

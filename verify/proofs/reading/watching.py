@@ -73,8 +73,9 @@ def indices_kept_bound() -> Iterator[None]:
 
 def undecided(relation: type[sp.Rel], a: object, b: object) -> sp.Basic | None:
     """What `a == b` or `a != b` means, if it is a question about the values of symbols."""
-    if not all(isinstance(side, sp.Expr | Real) and not isinstance(side, sp.IndexedBase) for side in (a, b)):
-        return None
+    for side in (a, b):
+        if not isinstance(side, sp.Expr | sp.MatrixBase | Real) or isinstance(side, sp.IndexedBase):
+            return None
     sides = sp.Tuple(a, b)
     return relation(*_of_one_shape(*sides)) if sides.free_symbols else None
 
@@ -83,11 +84,11 @@ def undecided(relation: type[sp.Rel], a: object, b: object) -> sp.Basic | None:
 
 
 def _compare(relation: type[sp.Rel], watch: Watch, frame: FrameType, method: Method, a: Any, b: Any) -> Any:
-    instruction, site = dis.opname[frame.f_code.co_code[frame.f_lasti]], (frame.f_code, frame.f_lasti)
+    """A look-up in a dict or a set compares too, but by another instruction."""
+    instruction, site = _instruction(frame), (frame.f_code, frame.f_lasti)
     are_reals = all(isinstance(side, sp.Symbol | sp.MatrixSymbol) and not side.is_integer for side in (a, b))
-    has_values = any(isinstance(side, Real) for side in (a, b)) or (
-        a.is_integer and isinstance(b, sp.Expr) and b.is_integer
-    )
+    are_integers = all(isinstance(side, sp.Expr) and side.is_integer for side in (a, b))
+    has_values = are_integers or any(isinstance(side, Real) for side in (a, b))
     if not (instruction == "COMPARE_OP" or (instruction == "CONTAINS_OP" and has_values)):
         return method(a, b)
     if are_reals and a is b:
@@ -97,6 +98,15 @@ def _compare(relation: type[sp.Rel], watch: Watch, frame: FrameType, method: Met
     if are_reals:
         watch.between_symbols[meant] = site
     return meant
+
+
+def _hash(watch: Watch, frame: FrameType, method: Method, u: sp.Expr) -> Any:
+    """`n in {1, 2}` compares nothing. Such a set is a constant, which is loaded just before."""
+    if _instruction(frame) == "CONTAINS_OP" and u.free_symbols:
+        *_, loaded = (step for step in dis.get_instructions(frame.f_code) if step.offset < frame.f_lasti)
+        if isinstance(loaded.argval, frozenset) and any(isinstance(x, Real) for x in loaded.argval):
+            raise Malformed(ASKED_TOO_SOON.format(f"{u} in {set(loaded.argval)}"), line_of(frame))
+    return method(u)
 
 
 def _relate(watch: Watch, frame: FrameType, method: Method, kind: type, *sides: Any, **options: Any) -> Any:
@@ -127,7 +137,11 @@ def _total(
 ) -> Any:
     if isinstance(term, sp.Rel):
         _as_a_number(watch, frame, method, term)
-    return method(kind, term, *limits, **options)
+    total = method(kind, term, *limits, **options)
+    ranges = ranges_of(total) if isinstance(total, kind) else ()
+    if any((last - first + 1).is_negative and (last - first).is_number for _, (first, last), _ in ranges):
+        return sp.S.Zero if kind is sp.Sum else sp.S.One  # sympy would compare it by another value.
+    return total
 
 
 def _operate(
@@ -183,6 +197,10 @@ def _fold(fold: Method, expression: Any, *options: Any, **named: Any) -> Any:
         if any(binder.has(sp.Piecewise) for binder in binders)
         else fold(expression, *options, **named)
     )
+
+
+def _instruction(frame: FrameType) -> str:
+    return dis.opname[frame.f_code.co_code[frame.f_lasti]]
 
 
 def _inherits_its_sign(index: sp.Symbol, first: sp.Expr, last: sp.Expr) -> bool:
@@ -266,18 +284,19 @@ _NEEDS: dict[str, Callable[..., frozenset[cancelling.Condition]]] = {
 }
 _ARITHMETIC = [f"__{side}{name}__" for name in ("add", "sub", "mul", "truediv", "pow") for side in ("", "r")]
 _OF_MATRICES = ["__add__", "__sub__", "__mul__", "__rmul__", "__matmul__", "__pow__", "inv", "inverse"]
-_NUMBERS = (sp.Expr, sp.Rational, sp.Integer, sp.Float, sp.NumberSymbol)
+_COMPARED = (sp.Expr, sp.Rational, sp.Integer, sp.Float, sp.NumberSymbol, sp.Matrix, sp.ImmutableMatrix)
 
 _IN_CLAIMS = _Replacements(
     [
-        *((kind, "__eq__", _watched(partial(_compare, sp.Eq))) for kind in _NUMBERS),
-        *((kind, "__ne__", _watched(partial(_compare, sp.Ne))) for kind in _NUMBERS),
+        *((kind, "__eq__", _watched(partial(_compare, sp.Eq))) for kind in _COMPARED),
+        *((kind, "__ne__", _watched(partial(_compare, sp.Ne))) for kind in _COMPARED),
         *((kind, "__new__", _watched(_relate)) for kind in (sp.Eq, sp.Ne)),
         *((kind, "__bool__", _watched(_truth)) for kind in (sp.Expr, sp.Rel, Boolean)),
         *((sp.Rel, name, _watched(_as_a_number)) for name in (*_ARITHMETIC, "__index__")),
         *((kind, "__new__", _watched(_total)) for kind in (sp.Sum, sp.Product)),
         *((sp.Expr, name, _watched(partial(_operate, name))) for name in _ARITHMETIC),
         *((sp.MatrixExpr, name, _watched(partial(_operate, name))) for name in _OF_MATRICES),
+        (sp.Expr, "__hash__", _watched(_hash)),
         (sp.exp, "__new__", _watched(partial(_operate, "call"))),
         (sp.MatrixExpr, "__getitem__", _watched(_entry)),
         *((kind, "doit", _watched(_sum_up, from_anywhere=True)) for kind in (sp.Sum, sp.Product)),

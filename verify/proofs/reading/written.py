@@ -1,5 +1,6 @@
 """Run a symbolic claim's function, so that what comes back is the statement that its author wrote."""
 
+import contextlib
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -43,7 +44,7 @@ def stated(call: Callable[[], list[Comparison]], function: Callable[..., object]
     links = [part for link in links_in(comparisons) for part in _symbolic_parts(link)]
     with indices_kept_bound():
         hypotheses = _as_meant(assumed, links)
-        hypotheses |= _still_needed(watch, comparisons, links, hypotheses, follows)
+        hypotheses |= _still_needed(watch, comparisons, hypotheses, follows)
         for link in links:
             _check(link, hypotheses, watch, follows)
     given = tuple(hypotheses)
@@ -89,37 +90,41 @@ def _as_meant(assumed: Hypotheses, links: Sequence[Symbolic]) -> dict[Boolean, s
     return meant
 
 
+def _cancelled(
+    watch: Watch, links: Sequence[Symbolic], hypotheses: Hypotheses
+) -> Iterator[tuple[Boolean, str]]:
+    """The conditions that sympy lost, but for those of symbols that are gone or that a Piecewise tests."""
+    sides = _sides(*links)
+    everything = sp.Tuple(*sides, *hypotheses)
+    tests = sp.Tuple(*(test for node in everything.atoms(sp.Piecewise) for _, test in node.args))
+    for condition, place in watch.lost.items():
+        is_left = all(map(everything.has, condition.atoms(sp.Symbol, sp.MatrixSymbol)))
+        if is_left and not tests.has(*condition.free_symbols):
+            with contextlib.suppress(Malformed):  # It is not known which sum it was a part of.
+                yield indices.for_every_index(condition, place, sides, list(hypotheses)), place
+
+
 def _still_needed(
-    watch: Watch,
-    comparisons: Sequence[Comparison],
-    links: Sequence[Symbolic],
-    hypotheses: Hypotheses,
-    follows: Prover,
+    watch: Watch, comparisons: Sequence[Comparison], hypotheses: Hypotheses, follows: Prover
 ) -> Hypotheses:
-    """The conditions that sympy cancelled, but for those that are known or that a Piecewise sees to."""
-    sides = sp.Tuple(*_sides(*(link for link in links if link.relation != "O")))
-    everything = sp.Tuple(sides, *hypotheses)
-    branching = [condition for node in everything.atoms(sp.Piecewise) for _, condition in node.args]
-    needed = {}
-    for condition, place in watch.lost.items() if sides else ():
-        symbols = condition.atoms(sp.Symbol, sp.MatrixSymbol)
-        if not all(map(everything.has, symbols)) or any(
-            test.has(*condition.lhs.free_symbols) for test in branching
-        ):
-            continue
-        try:
-            meant = indices.for_every_index(condition, place, sides, list(hypotheses))
-        except Malformed:  # It is not known which sum it was a part of.
-            continue
-        if all(_follows(follows, list(hypotheses), _sides(link), meant, ()) for link in links):
-            continue
-        if len(comparisons) > 1 or branching:
+    """A lost condition is a hypothesis of the one comparison or chain that it must have been a part of."""
+    links = [link for link in links_in(comparisons) if isinstance(link, Symbolic) and link.relation != "O"]
+    is_plain = len(comparisons) == 1 and not sp.Tuple(*_sides(*links)).has(sp.Piecewise)
+    shown, needed = partial(_follows, follows, list(hypotheses)), {}
+    for condition, place in _cancelled(watch, links, hypotheses):
+        lacking = [link for link in links if not shown(_sides(link), condition)]
+        if lacking and is_plain:
+            needed[condition] = place
+        elif not all(shown(_sides(link), _as_a_relation(link)) for link in lacking):
             raise Malformed(
                 f"sympy has cancelled a part that needs `{condition}`. Assume that, or leave the part out.",
                 place,
             )
-        needed[meant] = place
     return needed
+
+
+def _as_a_relation(link: Symbolic) -> Boolean:
+    return sp.Rel(link.left, link.right, link.relation, evaluate=False)
 
 
 def _check(link: Symbolic, hypotheses: Hypotheses, watch: Watch, follows: Prover) -> None:
@@ -139,7 +144,7 @@ def _follows(
     hypotheses: Sequence[Boolean],
     sides: Sequence[sp.Basic],
     claim: Boolean,
-    more: Sequence[Boolean],
+    more: Sequence[Boolean] = (),
 ) -> bool:
     """Wherever the hypotheses hold and the sides are defined."""
     try:

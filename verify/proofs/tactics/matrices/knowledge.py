@@ -197,21 +197,20 @@ class Knowledge:
         return self.has(formula) or any(self.carry(h, formula) for h in like)
 
     def _by_its_form(self, kind: Kind, m: Term) -> bool:
-        match m.head, *m.parts:
-            case "identity", size:
-                self._unpack(self.script.cite(facts.definite_identity, size))
-            case "inverse", inner if self.shows(definite, inner):
-                self._unpack(definite(m))
-            case "scaled", factor, inner if self.shows(kind, inner):
-                if self.script.have((lt if kind is definite else le)(0, factor), self.about_numbers):
-                    self.use(facts.definite_multiple, factor, inner)
-            case "plus", *parts if all(self.shows(semidefinite, part) for part in parts):
-                if first := next((part for part in parts if self.shows(kind, part)), None):
-                    parts.remove(first)
-                    return self._by_adding(kind, first, plus(*parts), m)
-            case "@", *parts if len(parts) > 1:
-                if self._is_a_gram_matrix(m) and kind is definite and self._has_a_determinant(m):
-                    self.use(facts.semidefinite_matrix, m)
+        if m.head == "identity":
+            self._unpack(self.script.cite(facts.definite_identity, *m.parts))
+        elif m.head == "inverse" and self.shows(definite, m.parts[0]):
+            self._unpack(definite(m))
+        elif m.head == "scaled" and self.shows(kind, m.parts[1]):
+            sign = lt if kind is definite else le
+            if self.script.have(sign(0, m.parts[0]), self.about_numbers):
+                self.use(facts.definite_multiple, *m.parts)
+        elif m.head == "plus" and all(self.shows(semidefinite, part) for part in m.parts):
+            for k, part in enumerate(m.parts):
+                if self.shows(kind, part):
+                    return self._by_adding(kind, part, plus(*m.parts[:k], *m.parts[k + 1 :]), m)
+        elif m.head == "@" and self._is_a_gram_matrix(m) and kind is definite and self._has_a_determinant(m):
+            self.use(facts.semidefinite_matrix, m)
         return self.has(kind(m))
 
     def _is_a_gram_matrix(self, m: Term) -> bool:

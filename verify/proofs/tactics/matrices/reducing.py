@@ -38,7 +38,7 @@ def matrix_condition(goal: Goal, search: Search) -> "Proof | None":
         kind = definite if goal.claim.head == "definite" else semidefinite
         return known.script.finish(linear) if known.shows(kind, goal.claim.parts[0]) else None
     reduction = _reduction(goal, search)
-    return reduction and reduction.attempt(reduction.plain, search.follows)
+    return reduction.attempt(reduction.plain, search.follows) if reduction else None
 
 
 def matrices(goal: Goal, search: Search) -> "Proof | None":
@@ -150,7 +150,10 @@ class Reduction:
     def _with_instances(self, goal: Goal, most_new: int) -> Goal:
         own = {*self.instances.numbers}
         wanted = set(numbers_in(goal.claim))
-        seen, chosen = {_scale_free(h) for h in goal.given if h.head in RELATIONS}, []
+        seen = {_scale_free(h) for h in goal.given if h.head in RELATIONS}
+        chosen: list[
+            tuple[bool, int, int, Instance, Term]
+        ] = []  # The claim's numbers first, then the shortest.
         for instance, relation in self._candidates:
             numbers = {u for u in numbers_in(margin(relation).as_term()) if u.parts[0].head != "identity"}
             new = {u for u in numbers - own if not self._is_known(u)}

@@ -1,8 +1,9 @@
 """What all games share: a round's record, a decision on it, and what counts as a tie."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Decision:
     chances: Chances | None = None  # Under a randomised reference.
 
 
-class Game(Protocol):
+class Game(ABC):
     """One run's problem, and all that a check knows of its family.
 
     It may consult the reference, so as to pose decisions that are nearly tied.
@@ -67,16 +68,20 @@ class Game(Protocol):
     action: Slot
     q_shapes: tuple[tuple[int, ...], ...] = ()  # Those of a Q that `upper_bounds` may give for its maximum.
 
+    @abstractmethod
     def __init__(self, case: Case, rng: np.random.Generator) -> None: ...
 
     def opening(self) -> list[Round]:
         """The rounds of a warm start."""
         return []
 
+    @abstractmethod
     def pose(self, reference: Any) -> Round: ...
 
+    @abstractmethod
     def answer(self, reference: Any, round: Round) -> Any: ...
 
+    @abstractmethod
     def read(self, context: Any) -> tuple[tuple[int, ...], Any]:
         """The shape of `upper_bounds`, and an index of the entries that mean something."""
 
@@ -91,6 +96,7 @@ class Game(Protocol):
         """For deterministic algorithms."""
         raise NotImplementedError
 
+    @abstractmethod
     def row(self, round: Round) -> dict[str, Any]:
         """A played round, as a row of a table."""
 

@@ -67,7 +67,7 @@ def play(
             learner.round += 1
             for reference in references.values():
                 _tell(reference, run.history, t)
-            if getattr(first, "lost", False):
+            if getattr(first, "lost", False) and (judged or is_randomised(first)):
                 run.forgone = 0 if is_randomised(first) else length - t - 1
                 break
     except Fault as fault:

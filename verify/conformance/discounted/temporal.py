@@ -91,10 +91,10 @@ class Tabular:
 
     def if_paid(self, round: Round, step: Step) -> tuple[Array, Array, float, float]:
         """The state's row, the entry after this step, and what a unit more of reward would add to that."""
-        state, following, (_, reward, *flags) = round.context, step[0], step
+        state, (following, reward, terminated, truncated) = round.context, step
         moved = partial(self.moved, self.low, state, round.action, drawn=self.low[following].argmax())
-        unpaid = moved(step)
-        return self.low[state], self.high[state], unpaid, moved((following, reward + 1, *flags)) - unpaid
+        unpaid, paid = moved(step), moved((following, reward + 1, terminated, truncated))
+        return self.low[state], self.high[state], unpaid, paid - unpaid
 
     def learn(self, state: int, action: int, step: Step, draws: Any) -> None:
         self.latest, self.stale = (state, action, step), (self.low[state].copy(), self.high[state].copy())
@@ -233,8 +233,8 @@ def _variants(onward: Formula, kin: list[str]) -> dict[str, list[Maker]]:
     found["a bracket is misplaced, so the old value is discounted too: r + discount (V - Q)"] = [
         rewritten(partial(Tabular, onward=onward), TARGET, "r + discount * (V - Q) + Q")
     ]
-    others = {f"it is {name}": [partial(_reference_of, name)] for name in kin}
-    return {**found, **others} | forgetful(partial(Tabular, onward=onward))
+    others: dict[str, list[Maker]] = {f"it is {name}": [partial(_reference_of, name)] for name in kin}
+    return found | others | forgetful(partial(Tabular, onward=onward))
 
 
 def _reference_of(name: str, spec: Any) -> Any:

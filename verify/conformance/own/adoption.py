@@ -233,7 +233,8 @@ def _keeps_only_a_clock(make: Callable[..., Any], runs: list[Match]) -> bool:
 
 def _by_draws(make: Callable[..., Any], role: Role, base: Algorithm, fitted: Algorithm) -> Algorithm:
     assert issubclass(role.wrapper, Sampled)
-    stage, twins = fitted.stages["decisions"], partial(role.wrapper, make, False, False)
+    wrapper = role.wrapper
+    stage, twins = fitted.stages["decisions"], partial(wrapper, make, False, False)
     randomised = copies = draws_later = False
     for seed in range(TRIAL_RUNS):
         game = fitted.setup({**sample(stage.menus, seed), "restore": False})
@@ -249,7 +250,7 @@ def _by_draws(make: Callable[..., Any], role: Role, base: Algorithm, fitted: Alg
     }
 
     def rule(states: bool) -> dict[str, Any]:
-        return {"conventions": {"": partial(role.wrapper, make, copies, states)}, "has_chances": states}
+        return {"conventions": {"": partial(wrapper, make, copies, states)}, "has_chances": states}
 
     # Probabilities that it does not bear out itself, such as estimates, are left aside.
     states = reference.guard.takes("probabilities", 1)

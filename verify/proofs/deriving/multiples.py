@@ -13,7 +13,7 @@ from verify.claims.assumptions import Undecided
 from verify.claims.comparison import Symbolic
 from verify.proofs.analysis.closing import closed
 from verify.proofs.deriving.asking import Given, answered, is_proved, scalar
-from verify.proofs.deriving.ratios import largest_ratio, magnitude
+from verify.proofs.deriving.ratios import largest_ratio, likely_ratio, magnitude
 from verify.proofs.orders.obstacles import Unsettled
 from verify.proofs.orders.side_conditions import follows, le, lt
 
@@ -23,6 +23,7 @@ WIDER_GAPS = (Fraction(1, 10), Fraction(1, 2), Fraction(4))
 # The prover's work on one constant. More would prove a few more, and delay every `sp.oo`.
 QUICK_WORK, PATIENT_WORK = 400_000, 1_200_000
 MAX_GLANCES, FAR = 3, Fraction(1000)  # A ratio so many times the expected one is found only roughly.
+ROUNDING = Fraction(1, 10**9)  # Of a ratio in floats.
 MAX_SERVING = 1000  # A claim that is off by more is seldom off by a constant.
 
 # A ratio that agrees so closely with a small fraction times one of these may be just that.
@@ -66,9 +67,10 @@ def serving_constant(refuted: Symbolic) -> Expr | None:
 
 
 def _serving(question: Symbolic) -> Expr | None:
-    low = _glanced(question)
-    if low is None or not 1 <= low <= MAX_SERVING:
+    ratio = likely_ratio(question)
+    if not 1 <= ratio <= MAX_SERVING:
         return None
+    low = Fraction(ratio) * (1 - ROUNDING)
     tight = [constant for constant in _close_to(low) if constant != 1]
     return _first_proved(question, [*tight[:2], _roundest(low, WIDER_GAPS[1], above=GAP)], QUICK_WORK)
 

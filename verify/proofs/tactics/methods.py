@@ -9,7 +9,7 @@ from verify.proofs.tactics.arithmetic.problem import Problem
 from verify.proofs.tactics.arithmetic.settling import constants, settle
 from verify.proofs.tactics.matrices.reducing import matrices, matrix_condition
 from verify.proofs.tactics.proof import Proof
-from verify.proofs.tactics.relevance import has_totals, plain, relevant
+from verify.proofs.tactics.relevance import has_sequences, has_totals, plain, relevant
 from verify.proofs.tactics.search import Methods, Search
 from verify.proofs.tactics.sums import closed_forms, swapping, term_by_term, writing_out
 from verify.proofs.tactics.sums import meanings as of_totals
@@ -26,11 +26,10 @@ def adding_up(goal: Goal, search: Search) -> "Proof | None":
 
 def arithmetic(goal: Goal, search: Search) -> "Proof | None":
     """First without the hypotheses that have other functions than the claim, which cost the solver most."""
-    for narrowed in dict.fromkeys((plain(goal), relevant(goal))):
-        if narrowed is goal or not search.looks_false(narrowed):
-            if proof := settle(narrowed, search, MEANINGS, _with_instances):
-                return proof
-    return None
+    whole, narrowed = relevant(goal), plain(goal)
+    is_worth_trying = narrowed != whole and not has_sequences(goal.claim) and not search.looks_false(narrowed)
+    first = settle(narrowed, search, MEANINGS, _with_instances) if is_worth_trying else None
+    return first or settle(whole, search, MEANINGS, _with_instances)
 
 
 def arithmetic_with_sums(goal: Goal, search: Search) -> "Proof | None":
@@ -79,6 +78,7 @@ METHODS = Methods(
     nesting=[
         term_by_term.term_by_term,
         induction.on_a_range,
+        term_by_term.bounding,
         induction.from_any_stage,
         closed_forms.comparison_with_an_integral,
         swapping.swapping,

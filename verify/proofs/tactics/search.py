@@ -14,6 +14,7 @@ from verify.proofs.tactics.arithmetic.linear import is_plain_option, linear, or_
 from verify.proofs.tactics.arithmetic.solver import Solver
 from verify.proofs.tactics.budget import Budget, Exhausted
 from verify.proofs.tactics.proof import Proof, Script, Tactic, apply
+from verify.proofs.tactics.relevance import has_sequences
 
 Method = Callable[[Goal, "Search"], "Proof | None"]
 COST_OF_A_METHOD, COST_OF_A_SAMPLE, COST_OF_A_HYPOTHESIS = 300, 1_000, 20
@@ -98,7 +99,8 @@ class Search:
         """Whether floats show the goal to fail somewhere, so that proving it would be wasted effort."""
         if any(u.head == "inverse" for u in subterms(goal.claim)):
             return False  # Near a singular matrix, floats show anything.
-        self.budget.spend(COST_OF_A_SAMPLE)
+        is_costly = any(map(has_sequences, (goal.claim, *goal.given)))
+        self.budget.spend(COST_OF_A_SAMPLE * (10 if is_costly else 1))
         return self.sampler.looks_false(goal)
 
     def unpacked(self, goal: Goal, tactic: Tactic) -> "Proof | None":
@@ -136,7 +138,9 @@ class Search:
             with self.allowing(0, SIDE_CONDITION):
                 if goal.claim.head not in RELATIONS and goal.claim is not FALSE:
                     return self.unpacked(goal, self.follows)
-                return None if self.looks_false(goal) else self._first(self.methods.conditions, goal)
+                if not any(map(has_sequences, (goal.claim, *goal.given))) and self.looks_false(goal):
+                    return None
+                return self._first(self.methods.conditions, goal)
         finally:
             self._nested_conditions -= 1
 

@@ -100,15 +100,19 @@ def _general_power(atom: Term, problem: Problem) -> None:
 def of_an_exponential(atom: Term, problem: Problem) -> None:
     (u,) = atom.parts
     problem.cite(facts.exp_is_positive, u)
-    basis = [point.u for point in sorted(problem.points, key=lambda point: not point.is_log)]
-    basis = [v for v in basis if v not in problem.derived] + ([] if is_constant(u) else [ONE])
     problem.points.append(Point(u, is_log=False))
+    _law_of_exponents(u, problem.points[:-1], problem)
+
+
+def _law_of_exponents(u: Term, others: list[Point], problem: Problem) -> None:
+    basis = [point.u for point in sorted(others, key=lambda point: not point.is_log)]
+    basis = [v for v in basis if v not in problem.derived] + ([] if is_constant(u) else [ONE])
     multiples = _linear_relation(u, basis, problem)
     if multiples is not None and _is_moderate([k for k, _ in multiples]):
         problem.derived.add(u)
         problem.meet(*(exp(v) for _, v in multiples))
         arguments = (part for k, v in multiples for part in (term(k), v))
-        problem.define(atom, problem.script.use(problem.identically, facts.law_of_exponents, u, *arguments))
+        problem.define(exp(u), problem.script.use(problem.identically, facts.law_of_exponents, u, *arguments))
 
 
 def _linear_relation(u: Term, basis: Sequence[Term], problem: Problem) -> list[tuple[Fraction, Term]] | None:
@@ -134,9 +138,12 @@ def of_a_logarithm(atom: Term, problem: Problem) -> None:
         return
     problem.assume(lt(0, x))
     problem.define(normal(exp(atom)), problem.script.use(linear, facts.logarithm, x))
-    multiples = _product_relation(x, problem)
     problem.points.append(Point(atom, is_log=True))
-    if multiples is not None:
+    _law_of_logarithms(atom, problem.points[:-1], problem)
+
+
+def _law_of_logarithms(atom: Term, others: list[Point], problem: Problem) -> None:
+    if (multiples := _product_relation(atom.parts[0], others, problem)) is not None:
         problem.derived.add(atom)
         scale = math.lcm(*(k.denominator for k, _ in multiples))
         arguments = [term(-scale), atom, *(part for k, u in multiples for part in (term(k * scale), u))]
@@ -144,11 +151,9 @@ def of_a_logarithm(atom: Term, problem: Problem) -> None:
         problem.define(atom, problem.script.use(problem.identically, facts.law_of_logarithms, *arguments))
 
 
-def _product_relation(x: Term, problem: Problem) -> list[tuple[Fraction, Term]] | None:
+def _product_relation(x: Term, earlier: list[Point], problem: Problem) -> list[tuple[Fraction, Term]] | None:
     """log(x) as a sum of multiples of other points' u, if x is a product of powers of their values."""
-    points = [
-        p.u for p in problem.points if p.u not in problem.derived and problem.value_of(exp(p.u)) is None
-    ]
+    points = [p.u for p in earlier if p.u not in problem.derived and problem.value_of(exp(p.u)) is None]
     count = len(points) + 4
     own, *others = (problem.algebra.generic(v, count) for v in (x, *map(exp, points)))
     if not all(own) or not all(map(all, others)):
@@ -175,6 +180,13 @@ def _product_relation(x: Term, problem: Problem) -> list[tuple[Fraction, Term]] 
 
 def _logarithm(value: Fraction) -> float:
     return math.log(abs(value.numerator)) - math.log(value.denominator)
+
+
+def look_again(problem: Problem) -> None:
+    """Equations that came after a point may relate it to others."""
+    for place, (u, is_log) in enumerate(list(problem.points)):
+        if u not in problem.derived:
+            (_law_of_logarithms if is_log else _law_of_exponents)(u, problem.points[:place], problem)
 
 
 def add_derived_points(problem: Problem) -> None:

@@ -43,7 +43,7 @@ class Problem:
         self.formulas: dict[Term, None] = {}  # What the solver is told.
         self.atoms: dict[Term, None] = {}
         self.points: list[Point] = []
-        self.derived: set[Term] = set()  # The u of each point that a law gives from others.
+        self.derived: set[Term] = set()  # The atoms, and the u of the points, that a law gives from others.
         self.offered: dict[Term, None] = {}  # Formulas about all indices, which may be used at some.
         self.wanted: dict[Term, list[Term]] = {}  # For some of those, indices at which to use them.
         self.reserves: list[Reserve] = []
@@ -129,10 +129,11 @@ class Problem:
         if atom in self.atoms:
             return
         self.atoms[atom] = None
-        if twin := self._twin(atom):
-            self.define(atom, self.script.use(self.identically, facts.congruence, atom, twin))
-        elif (value := _exact_value(atom)) is not None:
+        if (value := _exact_value(atom)) is not None:
             self.define(atom, self.script.cite(facts.evaluation, eq(atom, value)))
+        elif twin := self._twin(atom):
+            self.derived.add(atom)
+            self.define(atom, self.script.use(self.identically, facts.congruence, atom, twin))
         elif meaning := self._meanings.get(atom.head):
             meaning(atom, self)
 
@@ -145,7 +146,8 @@ class Problem:
         if plain != list(own):
             return atom.with_parts(*plain, *atom.parts[len(own) :])
         values = [*map(self.algebra.generic, own)]
-        twins = (u for u in self.like(atom) if [*map(self.algebra.generic, arguments_of(u))] == values)
+        others = (u for u in self.like(atom) if u not in self.derived)
+        twins = (u for u in others if [*map(self.algebra.generic, arguments_of(u))] == values)
         return next(twins, None)
 
 

@@ -8,7 +8,7 @@ from verify.proofs.kernel.evaluation import Evaluation, truth
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.terms import BINDERS, FALSE, SYMBOLS, Term, subterms
 from verify.proofs.tactics.arithmetic.certifying import certified
-from verify.proofs.tactics.arithmetic.exponentials import add_derived_points
+from verify.proofs.tactics.arithmetic.exponentials import add_derived_points, look_again
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.problem import Meaning, Problem, is_constant
 from verify.proofs.tactics.arithmetic.refinement import refine
@@ -32,7 +32,10 @@ def settle(
 ) -> "Proof | None":
     (denied,) = [goal] if goal.claim is FALSE else rules.deny(goal)
     problem = Problem(denied, goal.given, search, meanings)
+    solved = len(problem.algebra.solved)
     prepare(problem)
+    if len(problem.algebra.solved) > solved:
+        look_again(problem)
     add_derived_points(problem)
     for _ in range(search.effort.rounds):
         formulas = list(problem.formulas)

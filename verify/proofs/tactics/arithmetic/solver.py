@@ -11,7 +11,7 @@ from verify.proofs.kernel.terms import RELATIONS, Term, negation
 from verify.proofs.tactics.arithmetic.algebra import Algebra
 from verify.proofs.tactics.budget import Budget
 
-COST_OF_A_CALL, STEPS_IN_A_UNIT = 2_000, 3
+COST_OF_A_CALL, STEPS_IN_A_UNIT = 3_000, 2
 HANG_SECONDS = 6  # z3 does not count its work on large algebraic numbers, which on rare occasions has no end.
 _SPELLINGS = {"==": "=", "!=": "distinct"}
 

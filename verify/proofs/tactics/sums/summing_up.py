@@ -80,10 +80,14 @@ def _is_worth_summing(hypothesis: Term, problem: Problem) -> bool:
     first, last, body = hypothesis.parts
     if body.head not in ("<=", "<", "=="):
         return False
-    alone = [(m[0], c) for m, c in margin(body).coefficients.items() if len(m) == 1 and m[0].loose]
-    if any(c == -d and (u.head, u.label) == (v.head, v.label) for (u, c), (v, d) in combinations(alone, 2)):
-        return True
-    summed = (Term("sum", (normal(first), normal(last), u)) for u, _ in alone if u.head != "sum")
+    alone = []
+    for monomial, c in margin(body).coefficients.items():
+        if len(varying := [u for u in monomial if u.loose]) == 1:
+            alone.append((varying[0], c, [u for u in monomial if not u.loose]))
+    for (u, c, factor), (v, d, other) in combinations(alone, 2):
+        if (u.head, u.label, c, factor) == (v.head, v.label, -d, other):
+            return True
+    summed = (Term("sum", (normal(first), normal(last), u)) for u, _, _ in alone if u.head != "sum")
     return has_totals(body) and any(total in problem.atoms for total in summed)
 
 

@@ -7,6 +7,8 @@ from verify.claims.chains import links_in
 from verify.claims.places import Malformed
 from verify.latex.meaning import display
 
+SHORT = [r"let z_t \in \mathbb{R}^d", r"assume \|z_t\|^2 \le 1 \text{ for } t \in [T]"]
+
 
 def left(reading):
     return links_in(reading.comparisons)[0].left
@@ -91,6 +93,9 @@ def test_an_index_has_only_the_assumptions_that_its_range_meets(read):
         ([r"assume x, y \ne 0"], "x + y", ["Ne(x, 0)", "Ne(y, 0)"]),
         ([r"let k \in [K]; V \succ 0"], "K + d", []),
         ([r"let V \succ 0"], r"\|u\|_{V^{-1}}^2", ["Q.positive_definite(V)"]),
+        ([r"assume r_{t+1} \le q_t"], "r_{n+1}", ["r[n + 1] <= q[n]"]),
+        (SHORT, r"\|z_n\|^2", ["Implies(n <= T, Trace(z_n.T*z_n) <= 1)"]),
+        ([*SHORT, r"assume n \le T"], r"\|z_n\|^2", ["Trace(z_n.T*z_n) <= 1", "n <= T"]),
         ([r"let z \in \mathbb{C}"], "x", []),
     ],
 )
@@ -102,6 +107,8 @@ def test_a_claim_gets_the_hypotheses_that_bear_on_it(read, comments, formula, ex
     ("comment", "formula", "mend"),
     [
         (r"assume r_{t+1} \le r_t", "r_n", "needs a range"),
+        (r"assume r_{t+1} \le 1", "r_n", "needs a range"),
+        (r"assume r_t \le q_{t+1}; q_{t+1} \le r_{t+1}", "r_1", "needs a range"),
         (r"assume r_n \le 1", r"\sum_{n=1}^K r_n", r"\text{ for }"),
         (r"assume x^2 \le 1 \text{ for } x \ge 0", "x", "another letter"),
         (r"assume 0 \le x, y \le 1", "x", "two readings"),
@@ -124,6 +131,13 @@ def test_a_comment_that_cannot_be_read_as_meant_is_refused(read, comment, formul
     with pytest.raises(Malformed, match=r"^p\.tex:[46]: ") as refusal:
         read(rf"{formula} \le 1", comment)
     assert mend in str(refusal.value)
+
+
+def test_a_recurrence_between_vectors_is_refused_unless_it_is_at_one_index(read):
+    sequence, step = r"let z_t \in \mathbb{R}^d", "assume z_{t+1} = z_t"
+    assert given(read("z_{t+1} = z_t", sequence, r"let t \in \mathbb{N}", step)) == ["Eq(z_t+1, z_t)"]
+    with pytest.raises(Malformed, match="ties vectors"):
+        read("z_{t+2} = z_t", sequence, step)
 
 
 SCOPES = r"""

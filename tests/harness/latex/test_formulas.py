@@ -93,6 +93,7 @@ def test_a_side_has_the_value_that_it_prints(read, value_of, formula):
         (r"\sum_{t = 1, 3, \dots, n} r_t", "steps of 1"),
         (r"\max_{z \in [0, 1]} z", "needs a range"),
         (r"r_1 + \dots + r_n", r"\sum"),
+        ("r_{opt}", "declare it"),
         ("r_a", "whole"),
         (r"2 \underbrace{a + b}_{c}", "brackets"),
         (r"\frac{d}{dx} x", "derivative"),

@@ -5,6 +5,7 @@ from itertools import islice
 
 import sympy as sp
 
+from verify.claims.places import Malformed
 from verify.latex.meaning.context import Context
 from verify.latex.meaning.definedness import for_power, is_whole, require
 from verify.latex.notation.atoms import Atom, spelled
@@ -25,7 +26,8 @@ def total(terms: Sequence[sp.Expr], at: Atom) -> sp.Expr:
 
 def product(factors: Sequence[sp.Expr], at: Atom) -> sp.Expr:
     """A row times a column is a number."""
-    numbers, matrices = [], []
+    numbers: list[sp.Expr] = []
+    matrices: list[sp.Expr] = []
     for factor in factors:
         (matrices if factor.is_Matrix else numbers).append(factor)
         if len(matrices) > 1 and matrices[-2].cols == matrices[-1].rows:
@@ -92,5 +94,5 @@ def _length(number: sp.Rational) -> int:
     return int(max(abs(number.p), number.q).bit_length()) - 1
 
 
-def _too_large(at: Atom) -> Exception:
+def _too_large(at: Atom) -> Malformed:
     return at.refusal(f"a number here passes the limit of {MAX_BITS:,} bits: put a symbol in its place")

@@ -1,17 +1,17 @@
 """One hypothesis: its relations, and what they are about."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import sympy as sp
 from sympy.logic.boolalg import Boolean
 
 from verify.latex.meaning.binders import everywhere
-from verify.latex.meaning.context import Context, Symbols
+from verify.latex.meaning.context import Context, Limits, Symbols
 from verify.latex.meaning.definedness import lost
 from verify.latex.meaning.functions import ORDERS
-from verify.latex.meaning.letters import domain
+from verify.latex.meaning.letters import VaryingVector, domain, free_index
 from verify.latex.meaning.names import Name, name_of
 from verify.latex.meaning.ranges import Clause, bind, clauses_in
 from verify.latex.meaning.relations import conjuncts, require_plain_commas, with_commas
@@ -20,7 +20,8 @@ from verify.latex.meaning.sequences import Use, uses_in
 from verify.latex.notation.atoms import Atom, Atoms, spelled
 from verify.latex.notation.remarks import says_for
 
-Positions = Mapping[Declaration, tuple[int, ...]]
+Slot = tuple[int, sp.Expr]  # Which of a sequence's indices a free index is, and what is added to it there.
+Positions = Mapping[Declaration, tuple[Slot, ...]]
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Outline:
 
     about: frozenset[Declaration]
     free: tuple[Name, ...]  # It holds for any value of these indices.
+    has_range: bool  # Whether it says for which of those values it is meant.
     positions: Positions | None  # Where they stand in each sequence. None if it ties one term to another.
     fixed: frozenset[Declaration]  # The declared symbols that it uses as indices.
     met_by: Declaration | None  # Some value of this symbol meets it, whatever the others are.
@@ -42,14 +44,34 @@ def relations_of(context: Context, hypothesis: Hypothesis) -> list[Boolean]:
     atoms, at = [atom for atom in hypothesis.atoms if atom.text != r"\quad"], hypothesis.atoms[0]
     cut = next((position for position, atom in enumerate(atoms) if says_for(atom)), len(atoms))
     stated = atoms[: cut - 1] if 0 < cut < len(atoms) and atoms[cut - 1].text == "," else atoms[:cut]
-    if cut < len(atoms):
-        context = _for_each(context, atoms[cut], atoms[cut + 1 :])
-    require_plain_commas(stated)
-    relations = conjuncts(context, stated, at)
+    ranged, letters = _for_each(context, atoms[cut], atoms[cut + 1 :]) if atoms[cut:] else (context, [])
+    try:
+        return [everywhere(relation, ranged.limits) for relation in _stated(ranged, stated, at)]
+    except VaryingVector:
+        context.notes.needs.clear()
+        single, in_range = _at_one_index(context, letters, ranged.limits[len(context.limits) :])
+        return in_doubt([sp.Implies(in_range, relation) for relation in _stated(single, stated, at)], at)
+
+
+def _at_one_index(context: Context, letters: list[Atom], limits: Limits) -> tuple[Context, Boolean]:
+    """Vectors cannot run over a range. So its indices are left free, and this says when they are in it."""
+    indices, bound = {}, dict(context.bound)
+    for letter, limit in zip(letters, limits, strict=True):
+        name = name_of(letter)
+        indices[limit.symbol] = bound.setdefault(name, free_index(context, letter, name))
+    ends = [
+        (indices[index], first.xreplace(indices), last.xreplace(indices)) for index, first, last in limits
+    ]
+    in_range = sp.And(*((index >= first) & (index <= last) for index, first, last in ends))
+    return replace(context, bound=bound), in_range
+
+
+def _stated(context: Context, atoms: Atoms, at: Atom) -> list[Boolean]:
+    require_plain_commas(atoms)
+    relations = conjuncts(context, atoms, at)
     if sp.Tuple(*relations).has(*ORDERS):
         raise at.refusal(r"an order cannot be assumed: give its constant a name, as in f \le C T")
-    relations += lost(context, sp.Tuple(*relations), at)
-    return [everywhere(relation, context.limits) for relation in in_doubt(relations, at)]
+    return in_doubt(relations + lost(context, sp.Tuple(*relations), at), at)
 
 
 def in_doubt(relations: Sequence[Boolean], at: Atom) -> list[Boolean]:
@@ -58,15 +80,17 @@ def in_doubt(relations: Sequence[Boolean], at: Atom) -> list[Boolean]:
     return [relation for relation in relations if relation is not sp.true]
 
 
-def _for_each(context: Context, word: Atom, atoms: Atoms) -> Context:
+def _for_each(context: Context, word: Atom, atoms: Atoms) -> tuple[Context, list[Atom]]:
+    """With the indices bound that have a range, and their letters."""
+    letters: list[Atom] = []
     for clause in clauses_in(with_commas(atoms) or [word]):
         bound = bind(context, clause) if clause.atoms else (context, clause.letters)
         if bound is None:
             raise word.refusal(rf"{spelled(atoms)[:60]} is not a range: write t = 1, \dots, n or t \in [n]")
         for letter in bound[1]:
             _require_able_to_run(context, letter, clause)
-        context = bound[0]
-    return context
+        context, letters = bound[0], letters + (bound[1] if clause.atoms else [])
+    return context, letters
 
 
 def _require_able_to_run(context: Context, letter: Atom, clause: Clause) -> None:
@@ -87,6 +111,7 @@ def outline_of(context: Context, hypothesis: Hypothesis) -> Outline:
         _outlines[hypothesis] = Outline(
             about=frozenset(declared if relations else ()),
             free=tuple(free),
+            has_range=free.keys() <= alone.notes.ranges.keys(),
             positions=_positions(uses, list(free.values())),
             fixed=frozenset(declaration for declaration, symbol in declared.items() if symbol in indices),
             met_by=_met_by(alone, hypothesis, relations),
@@ -96,17 +121,22 @@ def outline_of(context: Context, hypothesis: Hypothesis) -> Outline:
 
 def _positions(uses: Sequence[Use], free: Sequence[sp.Symbol]) -> Positions | None:
     varying = {use.sequence for use in uses if sp.Tuple(*use.indices, *use.limits).has(*free)}
-    positions: dict[Declaration, tuple[int, ...]] = {}
+    positions: dict[Declaration, tuple[Slot, ...]] = {}
     for sequence, indices, _ in uses:
         if sequence not in varying:
             continue
-        if not all(symbol in indices for symbol in free):
+        slots = tuple(filter(None, (_slot(symbol, indices) for symbol in free)))
+        others = [index for position, index in enumerate(indices) if position not in dict(slots)]
+        if len(slots) < len(free) or sp.Tuple(*others).has(*free):
             return None
-        own = tuple(map(indices.index, free))
-        others = [index for position, index in enumerate(indices) if position not in own]
-        if positions.setdefault(sequence, own) != own or sp.Tuple(*others).has(*free):
+        if positions.setdefault(sequence, slots) != slots:
             return None
     return positions
+
+
+def _slot(symbol: sp.Symbol, indices: Sequence[sp.Expr]) -> Slot | None:
+    shifts = enumerate(index - symbol for index in indices)
+    return next(((position, shift) for position, shift in shifts if shift.is_Integer), None)
 
 
 def _met_by(context: Context, hypothesis: Hypothesis, relations: list[Boolean]) -> Declaration | None:

@@ -95,11 +95,16 @@ def lost(context: Context, formula: sp.Basic, at: Atom) -> list[Boolean]:
 
 
 def without_implied(hypotheses: Sequence[Boolean]) -> list[Boolean]:
-    """A positive definite matrix has an inverse and gives a norm, which need not be said again."""
+    """A premise that is given need not be said again, nor that a positive definite matrix has an inverse."""
+    hypotheses = [each.args[1] if _has_premise_in(each, hypotheses) else each for each in hypotheses]
     predicates = [each for each in hypotheses if isinstance(each, sp.AppliedPredicate)]
     definite = {each.arguments[0] for each in predicates if each.function == sp.Q.positive_definite}
     definite |= {matrix.inv() for matrix in definite}
     return [each for each in dict.fromkeys(hypotheses) if _matrix_behind(each) not in definite]
+
+
+def _has_premise_in(hypothesis: Boolean, given: Sequence[Boolean]) -> bool:
+    return isinstance(hypothesis, sp.Implies) and set(sp.And.make_args(hypothesis.args[0])) <= set(given)
 
 
 def _matrix_behind(relation: Boolean) -> sp.Expr | None:
@@ -109,5 +114,5 @@ def _matrix_behind(relation: Boolean) -> sp.Expr | None:
     if isinstance(relation.lhs, sp.Determinant):
         return relation.lhs.arg
     is_form = isinstance(relation, sp.Ge) and isinstance(relation.lhs, sp.Trace)
-    factors = relation.lhs.arg.args if is_form and isinstance(relation.lhs.arg, sp.MatMul) else ()
+    factors = list(relation.lhs.arg.args) if is_form and isinstance(relation.lhs.arg, sp.MatMul) else []
     return factors[1] if len(factors) == 3 and factors[0] == factors[2].T else None

@@ -14,7 +14,7 @@ from verify.latex.meaning.context import Context, Symbols
 from verify.latex.meaning.definedness import lost, without_implied
 from verify.latex.meaning.functions import ORDERS, standard_name
 from verify.latex.meaning.hypotheses import hypotheses_for
-from verify.latex.meaning.letters import match
+from verify.latex.meaning.matching import match
 from verify.latex.meaning.orders import order
 from verify.latex.meaning.relations import alike
 from verify.latex.meaning.scope import scope_after

@@ -10,7 +10,8 @@ import sympy as sp
 from verify.latex.meaning import algebra
 from verify.latex.meaning.context import Context
 from verify.latex.meaning.definedness import for_logarithm, require
-from verify.latex.meaning.letters import letter_value, match
+from verify.latex.meaning.letters import letter_value
+from verify.latex.meaning.matching import match
 from verify.latex.meaning.operands import INDICATORS, indicator, raised
 from verify.latex.meaning.scope import arguments_in
 from verify.latex.notation.atoms import Atom, Atoms, listed, spelled

@@ -1,48 +1,27 @@
-"""What a letter stands for: the longest declared name that it begins with, an index, or a constant."""
+"""The value of a letter: a symbol, a term of a sequence, a definition, an index or a constant."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import pairwise
 
 import sympy as sp
 
+from verify.claims.places import Malformed
 from verify.latex.meaning.algebra import checked
 from verify.latex.meaning.context import Context
 from verify.latex.meaning.definedness import is_whole, require
+from verify.latex.meaning.matching import after_its_sum, match, require_one_reading
 from verify.latex.meaning.names import Name, label_of, lone_letter, name_of
 from verify.latex.meaning.scope import Declaration
 from verify.latex.meaning.sets import Domain, domain_of
-from verify.latex.notation.atoms import PRIME, STAR, Atom, Atoms, listed, spelled, within
+from verify.latex.notation.atoms import PRIME, STAR, Atom, Atoms, spelled
 
 _CONSTANTS = {"e": sp.E, r"\mathrm{e}": sp.E, r"\pi": sp.pi}
 _IDENTITIES = ("I", r"\mathbf{I}", r"\bm{I}", r"\mathrm{I}")
 
 
-@dataclass(frozen=True)
-class Match:
-    """A known name, and what is left of the letter's scripts."""
-
-    name: Name
-    declaration: Declaration | None  # None if it is bound.
-    indices: Sequence[Atoms]  # Of a sequence, or of an entry of a vector or a matrix.
-    sups: Sequence[Atoms]
-
-
-def match(context: Context, atom: Atom) -> Match | None:
-    subscripts = listed(atom.sub) if atom.sub else []
-    unparted = [[each] for each in atom.sub or ()]  # As in A_{ij}.
-    for count in range(len(atom.sups), -1, -1):
-        name = name_of(atom, count)
-        candidates = [(name, [])]
-        if subscripts:
-            candidates.append((name.with_indices(len(subscripts)), subscripts))
-            if all(lone_letter(each) for each in unparted):
-                candidates.append((name.with_indices(len(unparted)), unparted))
-            candidates.append((name.with_indices(0), subscripts))
-        for candidate, indices in candidates:
-            if context.knows(candidate):
-                declaration = None if candidate in context.bound else context.scope.names[candidate]
-                return Match(candidate, declaration, indices, atom.sups[count:])
-    return None
+class VaryingVector(Malformed):
+    """sympy has no sequences of vectors or matrices."""
 
 
 def letter_value(
@@ -52,7 +31,7 @@ def letter_value(
     found = match(context, atom)
     if found is None or any(spelled(sup) in (PRIME, STAR) for sup in found.sups):
         return _undeclared(context, atom)
-    _require_one_reading(context, atom, found)
+    require_one_reading(context, atom, found)
     if found.declaration is None:
         value = context.bound[found.name]
     else:
@@ -62,47 +41,15 @@ def letter_value(
     return _entry(context, value, atom, found.indices) if is_entry else value, found.sups
 
 
-def _require_one_reading(context: Context, atom: Atom, found: Match) -> None:
-    name = found.name
-    if found.declaration is None:
-        return
-    if name in context.notes.ended_in_side and not context.is_in_declaration:
-        raise _after_its_sum(atom)
-    # In `\sum_t x_t`, nobody means one number that is called x_t.
-    in_name = [
-        *((atom.sub or ()) if name.sub else ()),
-        *(a for sup in atom.sups[: len(name.sups)] for a in sup),
-    ]
-    letters = [each for each in within(in_name) if each.kind == "letter" and not each.marks]
-    if len(letters) <= 2 and (running := [each for each in letters if name_of(each) in context.bound]):
-        raise atom.refusal(
-            f"{name} is declared as one name, so it does not vary with {spelled(running[:1])}: "
-            "declare it with subscripts that are undeclared letters, with commas between them"
-        )
-    if name.sups and name.sups[-1].isdigit() and replace(name, sups=name.sups[:-1]) in context.scope.names:
-        raise atom.refusal(f"{name} is both a declared name and a power: bound the power by `% hcb assume`")
-
-
-def _after_its_sum(atom: Atom) -> Exception:
-    return atom.refusal(
-        f"the index {name_of(atom, 0)} is used after its sum ends, which is at the next +, - or relation: "
-        "put the term in brackets, or use another letter"
-    )
-
-
 def _undeclared(context: Context, atom: Atom) -> tuple[sp.Expr, Sequence[Atoms]]:
     count = next((i for i, sup in enumerate(atom.sups) if spelled(sup) not in (PRIME, STAR)), len(atom.sups))
     name, sups = name_of(atom, count), atom.sups[count:]
     if not context.is_in_declaration:
         if name in context.notes.ended:
-            raise _after_its_sum(atom)
-        if (
-            context.is_index
-            and name not in context.notes.free
-            and lone_letter([replace(atom, sups=atom.sups[:count])])
-        ):
-            label = context.symbols.label(label_of(atom, name), ("free", name))
-            context.notes.free[name] = sp.Symbol(label, integer=True, positive=True)
+            raise after_its_sum(atom)
+        may_be_free = context.is_index and lone_letter([replace(atom, sups=atom.sups[:count])])
+        if may_be_free and name not in context.notes.free:
+            return free_index(context, atom, name), sups
         if name in context.notes.free:
             return context.notes.free[name], sups
     if str(name) in _CONSTANTS:
@@ -120,6 +67,11 @@ def _undeclared(context: Context, atom: Atom) -> tuple[sp.Expr, Sequence[Atoms]]
     )
 
 
+def free_index(context: Context, atom: Atom, name: Name) -> sp.Symbol:
+    label = context.symbols.label(label_of(atom, name), ("free", name))
+    return context.notes.free.setdefault(name, sp.Symbol(label, integer=True, positive=True))
+
+
 def _identity_size(context: Context, atom: Atom) -> sp.Expr | None:
     """That of `I_d` or, where all vectors and matrices have one size, that of `I`."""
     spaces = [each for each in context.scope.names.values() if each.is_in_a_space]
@@ -130,6 +82,9 @@ def _identity_size(context: Context, atom: Atom) -> sp.Expr | None:
 
 
 def index_value(context: Context, atoms: Atoms, at: Atom) -> sp.Expr:
+    for pair in pairwise(atoms):
+        if all(lone_letter([atom]) for atom in pair) and not all(match(context, atom) for atom in pair):
+            raise at.refusal(f"{spelled([at])} may be a name or have a product as its index: declare it")
     index = replace(context, is_index=True).number(atoms, at)
     if not is_whole(index):
         raise at.refusal(rf"the index {spelled(atoms)} may not be whole: declare it \in \mathbb{{N}}")
@@ -189,9 +144,10 @@ def _vector(context: Context, declaration: Declaration, indices: tuple[sp.Expr, 
     others = [other for owner, other in vectors if owner is declaration and other != indices]
     are_apart = all(any((a - b).is_nonzero for a, b in zip(indices, other, strict=True)) for other in others)
     if not are_apart or any(sp.Tuple(*indices).has(limit.symbol) for limit in context.limits):
-        raise at.refusal(
+        raise VaryingVector(
             f"{spelled([at])} is a vector or matrix whose index varies, which is not read: name each one, or "
-            r"make them the rows of a matrix X, so that X^\top X is the sum of their squares"
+            r"make them the rows of a matrix X, so that X^\top X is the sum of their squares",
+            at.at.place,
         )
     label = f"{model.name}_{'_'.join(map(str, indices))}".replace(" ", "")
     label = context.symbols.label(label, (declaration, indices))

@@ -11,7 +11,8 @@ from verify.latex.meaning import algebra
 from verify.latex.meaning.binders import branch, over
 from verify.latex.meaning.context import Context
 from verify.latex.meaning.definedness import for_factorial, require
-from verify.latex.meaning.letters import letter_value, match
+from verify.latex.meaning.letters import letter_value
+from verify.latex.meaning.matching import match
 from verify.latex.meaning.names import Name
 from verify.latex.meaning.relations import conjuncts
 from verify.latex.notation.atoms import PRIME, STAR, Atom, Atoms, listed, only, spelled

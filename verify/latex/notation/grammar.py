@@ -65,7 +65,7 @@ def parse(atoms: Atoms, at: Token, part_of: Callable[[Atom], Part]) -> Tree:
         leaves.append(lark.Token(_terminal(atom, part_of), atom.text))
         leaves[-1].value = atom
     try:
-        return _parser().parse(leaves)  # type: ignore[arg-type]
+        return _parser().parse(leaves)
     except lark.UnexpectedToken as error:
         if error.token.type != "$END":
             atom = error.token.value

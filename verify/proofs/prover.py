@@ -12,13 +12,14 @@ from verify.proofs.checking import CheckedBy, checked
 from verify.proofs.kernel import certificates
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.rules import Step
-from verify.proofs.kernel.terms import Refused, Term, subterms
+from verify.proofs.kernel.terms import RELATIONS, Refused, Term, subterms
 from verify.proofs.printing import Printer
 from verify.proofs.reading.statement import Statement
 from verify.proofs.tactics.arithmetic.certifying import Uncertified
 from verify.proofs.tactics.budget import Budget, Exhausted
 from verify.proofs.tactics.methods import METHODS
 from verify.proofs.tactics.proof import Proof, Script, finished
+from verify.proofs.tactics.relevance import has_totals
 from verify.proofs.tactics.search import PATIENT, QUICK, Search
 from verify.proofs.tactics.sums import lemmas
 
@@ -92,7 +93,8 @@ def _with_conditions(statement: Statement, search: Search) -> tuple[Goal, Script
             known = known.assuming(condition)
     script = Script(known)
     for condition, proof in proved:
-        script.cut(condition, proof)
+        if condition.head in RELATIONS or has_totals(condition):  # The others would only be in the way.
+            script.cut(condition, proof)
     return known, script, assumed
 
 
@@ -101,8 +103,6 @@ def _checked(goal: Goal, proof: Proof, search: Search) -> tuple[tuple[Step, ...]
         steps = tuple(finished(proof, frozenset(goal.given))[0])
         return steps, checked([goal], steps)
     except (Uncertified, Refused):
-        if DEBUG:
-            raise
         return None
 
 
@@ -114,6 +114,3 @@ def _last_goal(search: Search, statement: Statement, printer: Printer) -> str:
         if "#" in str(u.label):
             printer.introduce(u, [stuck.claim, *stuck.given])
     return printer.goal(Goal(stuck.claim, tuple(added[-6:])))
-
-
-DEBUG = True

@@ -85,6 +85,11 @@ def two_values(random):
     return [call(head, number(random) / 2) for _ in range(2)]
 
 
+def point_between(random):
+    low, middle, high = map(term, sorted(random.sample(NUMBERS, 3)))
+    return [function(random), low, high, middle]
+
+
 def two_sums(random):
     ends = [number(random) for _ in range(4)]
     return [over("sum", *ends[:2], lambda i: over("sum", *ends[2:], lambda j: real("a", i, j)))]
@@ -100,6 +105,8 @@ SPECIAL = {
     "power_of_a_product": lambda r: [number(r), *pairs(r)],
     "law_of_exponents": lambda r: [number(r), *pairs(r)],
     "law_of_logarithms": pairs,
+    "concave": point_between,
+    "no_local_minimum": point_between,
     "maximum": pairs,
     "minimum": pairs,
 }

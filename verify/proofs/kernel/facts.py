@@ -404,7 +404,7 @@ def pascal(n: Term, k: Term) -> Term:
 def binomial_ratio(n: Term, k: Term) -> Term:
     """the ratio of neighbouring binomial coefficients"""
     here, right = call("binomial", n, k), call("binomial", n, k + 1)
-    return implies(either(integers(k), lt(-1, n)), eq((k + 1) * right, (n - k) * here))
+    return eq((k + 1) * right, (n - k) * here)
 
 
 @fact

@@ -36,7 +36,7 @@ from verify.proofs.tactics.relevance import has_sequences, has_totals, is_new_va
 from verify.proofs.tactics.rewriting import for_each
 from verify.proofs.tactics.search import Search
 from verify.proofs.tactics.sums.swapping import swapped
-from verify.proofs.tactics.sums.term_by_term import Range, _linear_part
+from verify.proofs.tactics.sums.term_by_term import Range, linear_part
 
 MAX_MULTIPLES, MAX_SWAPS, COST_OF_A_MULTIPLE = 80, 12, 150
 
@@ -216,7 +216,7 @@ def _under_a_sum(goal: Goal, search: Search) -> "Proof | None":
     gap = margin(goal.claim)
     for ends in dict.fromkeys(total.parts[:2] for total in _sums(goal)[::-1]):
         index = search.index(Term("sum", (*ends, ONE)), goal)
-        summand, rest = _linear_part(gap, ends, index)
+        summand, rest = linear_part(gap, ends, index)
         share = ZERO if rest is ZERO else _per_term(rest, ends)
         if share is None:
             continue

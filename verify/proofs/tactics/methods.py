@@ -7,6 +7,7 @@ from verify.proofs.tactics.arithmetic import meanings as of_functions
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.problem import Problem
 from verify.proofs.tactics.arithmetic.settling import constants, settle
+from verify.proofs.tactics.congruence import outside_in
 from verify.proofs.tactics.matrices.reducing import matrices, matrix_condition
 from verify.proofs.tactics.proof import Proof
 from verify.proofs.tactics.relevance import has_sequences, has_totals, plain, relevant
@@ -47,6 +48,7 @@ def squaring_numbers(goal: Goal, search: Search) -> "Proof | None":
 
 
 def _with_instances(problem: Problem) -> None:
+    of_totals.add_sums_of_squares(problem)
     Instances(problem).grow(ROUNDS_OF_INSTANCES)
 
 
@@ -61,6 +63,7 @@ METHODS = Methods(
     conditions=[constants, matrix_condition, arithmetic],
     direct=[
         adding_up,
+        outside_in,
         constants,
         matrices,
         arithmetic,
@@ -73,6 +76,7 @@ METHODS = Methods(
         squaring_numbers,
         reshaping.splitting_logarithms,
         reshaping.sign_of_a_base,
+        reshaping.alternatives,
         reshaping.kinks,
     ],
     nesting=[

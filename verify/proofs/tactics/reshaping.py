@@ -3,11 +3,12 @@
 import math
 from fractions import Fraction
 
-from verify.proofs.kernel import facts
+from verify.proofs.kernel import facts, rules
 from verify.proofs.kernel.functions import exp, floor, log
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.polynomials import MAX_ROOT, margin
 from verify.proofs.kernel.terms import (
+    FALSE,
     TOTALS,
     ZERO,
     Term,
@@ -28,7 +29,7 @@ from verify.proofs.kernel.terms import (
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.problem import is_constant
 from verify.proofs.tactics.factoring import as_product, prime_powers, root_of, tidy
-from verify.proofs.tactics.proof import Proof, Script
+from verify.proofs.tactics.proof import Proof, Script, by
 from verify.proofs.tactics.relevance import has_sequences
 from verify.proofs.tactics.rewriting import X, Y, in_general, restating, substituting, via, whether
 from verify.proofs.tactics.search import Search, closed_parts
@@ -58,6 +59,20 @@ def _branches(kink: Term) -> tuple[Term, Term, Term]:
         return le(0, first), first, -first
     wins = (le(other, first) if kink.head == "max" else le(first, other) for other in others)
     return both(*wins), first, others[0] if len(others) == 1 else call(kink.head, *others)
+
+
+def alternatives(goal: Goal, search: Search) -> "Proof | None":
+    """One case for each option of a hypothesis."""
+    choice = next((h for h in goal.given if h.head == "or"), None)
+    if choice is None:
+        return None
+    rest = Goal(goal.claim, tuple(h for h in goal.given if h is not choice))
+    proofs = []
+    for case in (rest.assuming(option) for option in choice.parts):
+        if (proof := search.follows(case.instead(FALSE)) or search.prove(case)) is None:
+            return None
+        proofs.append(proof)
+    return by(rules.cases, choice, then=proofs)
 
 
 def sign_of_a_base(goal: Goal, search: Search) -> "Proof | None":

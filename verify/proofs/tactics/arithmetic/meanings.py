@@ -5,8 +5,9 @@ from fractions import Fraction
 from verify.proofs.kernel import facts
 from verify.proofs.kernel.functions import PI, cos, sin
 from verify.proofs.kernel.polynomials import normal, polynomial
-from verify.proofs.kernel.terms import SYMBOLS, Term, call, subterms, times
+from verify.proofs.kernel.terms import SYMBOLS, Term, call, conjuncts, subterms, times
 from verify.proofs.tactics.arithmetic import exponentials
+from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.problem import Meaning, Problem
 from verify.proofs.tactics.proof import Fact
 
@@ -17,11 +18,10 @@ def _citing(fact: Fact) -> Meaning:
     return lambda atom, problem: problem.cite(fact, *atom.parts)
 
 
-def _conditionally(fact: Fact, atom: Term, problem: Problem, *arguments: Term) -> None:
-    """Without its premises, where they can be shown."""
-    formula = problem.script.cite(fact, *arguments)
-    for part in formula.parts if formula.head == "and" else [formula]:
-        problem.assume(problem.script.conclude(part, problem.showing(atom)) or part)
+def _conditionally(fact: Fact, problem: Problem, *arguments: Term) -> None:
+    """Without its premises, where they are plain."""
+    for part in conjuncts(problem.script.cite(fact, *arguments)):
+        problem.assume(problem.script.conclude(part, linear) or part)
 
 
 def _indicator(atom: Term, problem: Problem) -> None:
@@ -62,25 +62,27 @@ def _angle(atom: Term, problem: Problem) -> None:
 
 def _gamma(atom: Term, problem: Problem) -> None:
     (x,) = atom.parts
-    _conditionally(facts.shape_of_gamma, atom, problem, x)
+    _conditionally(facts.shape_of_gamma, problem, x)
     for other in problem.like(atom):
         if (gap := _gap(x, other.parts[0], problem)) is not None:
             for step in range(min(0, gap), max(0, gap)):
-                _conditionally(facts.next_factorial, atom, problem, other.parts[0] + step)
+                _conditionally(facts.next_factorial, problem, other.parts[0] + step)
 
 
 def _binomial(atom: Term, problem: Problem) -> None:
     n, k = atom.parts
-    _conditionally(facts.shape_of_binomial, atom, problem, n, k)
+    _conditionally(facts.shape_of_binomial, problem, n, k)
     if k.value is not None and k.value.denominator == 1 and 0 < k.value <= 2 * NEAR:
-        _conditionally(facts.binomial_ratio, atom, problem, n, k - 1)
+        _conditionally(facts.binomial_ratio, problem, n, k - 1)
     for other in problem.like(atom):
         gaps = _gap(n, other.parts[0], problem), _gap(k, other.parts[1], problem)
-        if gaps[0] is not None and gaps[1] is not None and max(map(abs, gaps)) == 1:
-            corner = other.parts[0] + min(0, gaps[0]), other.parts[1] + min(0, gaps[1])
-            _conditionally(facts.binomial_ratio, atom, problem, *corner)
-            if gaps[0]:
-                _conditionally(facts.pascal, atom, problem, *corner)
+        if gaps[0] is None or gaps[1] is None or max(map(abs, gaps)) != 1:
+            continue
+        row, column = other.parts[0] + min(0, gaps[0]), other.parts[1] + min(0, gaps[1])
+        corner = row, column if gaps[1] else column - 1
+        _conditionally(facts.binomial_ratio, problem, *corner)
+        if gaps[0] and gaps[0] != -gaps[1]:
+            _conditionally(facts.pascal, problem, *corner)
 
 
 def _gap(u: Term, v: Term, problem: Problem) -> int | None:

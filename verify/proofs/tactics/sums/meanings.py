@@ -25,6 +25,7 @@ from verify.proofs.tactics.arithmetic.problem import Meaning, Problem
 from verify.proofs.tactics.factoring import root_of
 from verify.proofs.tactics.proof import Fact
 from verify.proofs.tactics.relevance import has_totals
+from verify.proofs.tactics.search import closed_parts
 
 NEAR, SHORT = 3, 8  # Ranges whose ends differ by no more are related, and a range no longer is written out.
 INDEX = whole("index#")
@@ -74,6 +75,17 @@ def _sign(atom: Term, problem: Problem) -> None:
                 *([first] if is_strict else []),
             )
             return
+
+
+def add_sums_of_squares(problem: Problem) -> None:
+    """As they were written. The normal form multiplies them out, and loses their sign."""
+    for total in closed_parts(*problem.formulas):
+        body = total.parts[-1] if total.head == "sum" else ONE
+        factors = body.parts if body.head == "*" else (body,)
+        if any(u.head == "^" and u.parts[0].head == "+" and u.parts[1].value == 2 for u in factors):
+            problem.assume(
+                problem.script.use(problem.plainly, facts.term_by_term, as_function(total), *total.parts[:2])
+            )
 
 
 def _may_have_a_sign(atom: Term, problem: Problem) -> bool:

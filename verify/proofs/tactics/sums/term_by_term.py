@@ -97,7 +97,7 @@ def _summands(gap: Polynomial, ends: Range, index: Term, goal: Goal) -> Iterator
     weights = _weights(ends, index, goal)
     shares = [weight.term / weight.total for weight in weights]
     exchanges = [ZERO, *(one - other for one, other in permutations(shares, 2))]
-    splits = [_linear_part(gap, ends, index)]
+    splits = [linear_part(gap, ends, index)]
     with contextlib.suppress(Refused):  # It has a kink.
         splits.append(_tangent(gap, ends, index))
     for exchange in exchanges:
@@ -108,7 +108,7 @@ def _summands(gap: Polynomial, ends: Range, index: Term, goal: Goal) -> Iterator
                 yield summand + rest * share + exchange
 
 
-def _linear_part(gap: Polynomial, ends: Range, index: Term) -> tuple[Term, Term]:
+def linear_part(gap: Polynomial, ends: Range, index: Term) -> tuple[Term, Term]:
     """A term, and what the margin has beyond its sum. In a product of sums, the largest is opened."""
     summands, rest = [], []
     for monomial, c in gap.in_order():

@@ -1,5 +1,6 @@
 """The verdict on a `symbolic` claim."""
 
+import contextlib
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
@@ -18,6 +19,7 @@ from verify.claims.results import Outcome, Witness
 from verify.execution.watchdog import within
 from verify.proofs import deciding, prover, typesetting, verdicts
 from verify.proofs.deciding import Decision, Open, Proof, Refutation, Values
+from verify.proofs.deriving.multiples import serving_constant
 from verify.proofs.orders import big_o, premise
 from verify.proofs.reading.written import Stated, stated
 from verify.proofs.refuting.witnesses import SCALE
@@ -72,6 +74,9 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
     sentences.append(records[place]["reason"])
     if isinstance(found, Open):
         return _open(" ".join(sentences), found, decisions, evidence)
+    if constant := _serving_constant(trial, links[place]):
+        evidence["serving_constant"] = constant
+        sentences.append(f"It is proved with `{constant}` times the right side.")
     if chain is not None:
         evidence["ends"] = ends = _record(chain.ends, judge(chain.ends))
         sentences.append(chains.about_ends(ends))
@@ -144,6 +149,13 @@ def _decision(trial: Trial, statement: Stated, link: Comparison) -> Decision:
     found = _in_time(trial, partial(verdicts.decision, link))
     assert not isinstance(found, bool)
     return _placed(found, statement, getattr(link, "place", "")) if isinstance(found, Open) else found
+
+
+def _serving_constant(trial: Trial, link: Comparison) -> str:
+    with contextlib.suppress(TimeoutError):
+        if isinstance(link, Symbolic):
+            return str(within(_patience(trial), partial(serving_constant, link)) or "")
+    return ""
 
 
 def _placed(found: Open, statement: Stated, own_place: str) -> Open:

@@ -25,7 +25,7 @@ _INFINITIES = sp.oo, -sp.oo
 def decision(comparison: Comparison) -> Decision:
     try:
         if isinstance(comparison, BigO):
-            found = big_o.decide(comparison)
+            found = big_o.decide(comparison, _settled)
             return found if isinstance(found, Proof) else Refutation(found)
         if not isinstance(comparison, Symbolic):
             return deciding.decision(comparison)
@@ -59,7 +59,7 @@ def to_numbers(comparison: Comparison) -> Numeric:
     if sp.Tuple(*sides).free_symbols:
         drawn = {number: sp.Rational(str(number)) for side in sides for number in side.atoms(sp.Float)}
         exact = replace(comparison, left=sides[0].xreplace(drawn), right=sides[1].xreplace(drawn))
-        if isinstance(found := deciding.settled(decision(exact)), Numeric):
+        if isinstance(found := _settled(exact), Numeric):
             return replace(found, atol=comparison.atol, rtol=comparison.rtol)
         return Numeric(comparison.relation, 0.0, 0.0)
     left, right = (_without_empty_ranges(side).doit() for side in sides)
@@ -68,6 +68,10 @@ def to_numbers(comparison: Comparison) -> Numeric:
         found = exactly(comparison.relation, Fraction(left.p, left.q), Fraction(right.p, right.q), *terms)
         return replace(found, fails_at_tie=comparison.relation in ("<", ">"))
     return Numeric(comparison.relation, _value(left), _value(right), *terms)
+
+
+def _settled(comparison: Comparison) -> Proof | Numeric:
+    return deciding.settled(decision(comparison))
 
 
 def _of_expressions(comparison: Symbolic) -> Decision:

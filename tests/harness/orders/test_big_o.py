@@ -53,6 +53,14 @@ def test_a_refutation_names_a_regime_in_which_the_claim_holds(judged):
     assert "regime" not in judged(d * T * sp.log(T), d * T).evidence
 
 
+def test_a_proof_names_the_conditions_under_which_its_sides_are_real(judged):
+    assert judged(sp.sqrt(T * sp.log(1 / delta)), T).evidence["conditions"] == ["log(1/delta) >= 0"]
+    assert judged(sp.sqrt(T * sp.log(1 / delta)), T, delta < 1).evidence["conditions"] == []
+    assert judged(sp.sqrt(K * sp.log(T / K)), T).evidence["conditions"] == ["log(T/K) >= 0"]
+    assert judged(sp.sqrt(K * sp.log(T / K)), T, T >= K).evidence["conditions"] == []
+    assert "Ne(a" in judged(T / (a - 1), T).reason
+
+
 def test_an_open_claim_says_what_is_missing(judged):
     assert "log(1/delta)" in judged(T, T * sp.log(1 / delta)).reason
     assert "2.718281828459045" in judged(2.718281828459045**T, sp.exp(T)).reason
@@ -108,7 +116,7 @@ def test_bad_input(judged):
         verify.big_o(T, T, T, runs=RUNS, because=[T <= T**2])
     with pytest.raises(TypeError, match="scalar"):
         verify.big_o(sp.Matrix([T]), T, T)
-    assert "two symbols are called T" in judged(T, T, sp.Symbol("T", real=True) >= 1).reason
+    assert "two symbols are called `T`" in judged(T, T, sp.Symbol("T", real=True) >= 1).reason
     assert "a value for d" in judged(d * T, T, runs=RUNS).reason
 
 

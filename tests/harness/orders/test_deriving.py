@@ -137,6 +137,23 @@ def test_a_right_side_that_is_never_positive_is_refused():
         verify.best_constant(x, -x)
 
 
+@pytest.mark.parametrize(
+    ("comparison", "constant"),
+    [
+        (verify.at_most(Sum(1 / sqrt(t), (t, 1, T)), sqrt(T)), "2"),
+        (verify.at_most(sp.Min(1, x), log(1 + x)), "1/log(2)"),
+        (verify.at_least(a**2 + b**2, (a + b) ** 2), "1/2"),
+        (verify.at_most(x, x**2), None),
+        (verify.at_most(sp.sin(u), u), None),
+        (verify.equal(2 * x, x), None),
+    ],
+)
+def test_a_claim_that_fails_only_for_its_constant_is_told_one_that_serves(comparison, constant):
+    (result,) = verify.audit(verify.symbolic("loose")(lambda: comparison))
+    assert (result.verdict, result.evidence.get("serving_constant")) == ("refuted", constant)
+    assert (f"`{constant}` times the right side" in result.reason) == bool(constant)
+
+
 def test_a_claim_may_derive_its_own_bound():
     def claim():
         verify.assume(K >= 2)

@@ -1,6 +1,5 @@
 """The orders of sums in two variables, against the sums themselves."""
 
-
 from random import Random
 
 import numpy as np

@@ -19,10 +19,11 @@ from verify.proofs.analysis.smoothness import (
     is_continuous,
     is_smooth,
 )
+from verify.proofs.deciding import example
 from verify.proofs.deriving.asking import Given, answered, is_proved, scalar
 from verify.proofs.deriving.ranges import End, Range
 from verify.proofs.deriving.turning import Algebra, factored, rises, with_the_same_sign
-from verify.proofs.orders import engine, table
+from verify.proofs.orders import table
 from verify.proofs.orders.constants import Constants, symbol_with
 from verify.proofs.orders.expansion import Expansion
 from verify.proofs.orders.obstacles import Unsettled
@@ -60,7 +61,7 @@ def _minimum(question: Symbolic) -> tuple[Expr, Expr]:
     if eta.is_even or eta.is_odd or eta.is_prime or eta.is_composite or eta.is_real is False:
         raise Unsettled(f"`{eta}` must range over the reals or over the integers.")
     f, hypotheses, meanings = _in_real_symbols(question.left, eta, question.hypotheses)
-    if engine.example(hypotheses, f) is None:
+    if example(hypotheses, f) is None:
         raise Unsettled("no point was found that meets the hypotheses, with f defined.")
 
     x = sp.Dummy(eta.name, real=True)  # It may leave the assumptions of eta, on its way to a root.

@@ -16,6 +16,8 @@ from verify.proofs.deriving.asking import Given, answered, is_proved, scalar
 from verify.proofs.deriving.ratios import largest_ratio, likely_ratio, magnitude
 from verify.proofs.orders.obstacles import Unsettled
 from verify.proofs.orders.side_conditions import follows, le, lt
+from verify.proofs.reading import floats
+from verify.proofs.reading.watching import indices_kept_bound
 
 GAP = Fraction(1, 100)  # Between the largest ratio and the constant, as a share of the ratio.
 # Where nothing within the gap is proved, these are tried in turn. A looser constant is often easier.
@@ -50,10 +52,13 @@ def best_constant(left: Expr | float, right: Expr | float, given: Given = ()) ->
     return answered("best_constant", question, given, _bracket)
 
 
+@indices_kept_bound()
 def serving_constant(refuted: Symbolic) -> Expr | None:
     """A c for which the comparison is proved with c times its right side, if a little work finds one."""
     sides = refuted.left, refuted.right
     if refuted.relation not in ("<=", "<", ">=", ">") or any(side.is_Matrix or side == 0 for side in sides):
+        return None
+    if not sp.Tuple(*sides).free_symbols:  # The two numbers say it already.
         return None
     with contextlib.suppress(Undecided):
         if refuted.relation in ("<=", "<"):
@@ -94,8 +99,9 @@ def _bracket(question: Symbolic) -> tuple[Expr, Expr]:
 
 
 def _without_integrals(question: Symbolic) -> Symbolic:
-    left, right = (closed(side, question.hypotheses) for side in (question.left, question.right))
-    hypotheses = (*question.hypotheses, *left.conditions, *right.conditions)
+    given = [floats.exact(hypothesis) for hypothesis in question.hypotheses]
+    left, right = (closed(floats.exact(side), given) for side in (question.left, question.right))
+    hypotheses = (*given, *left.conditions, *right.conditions)
     return replace(question, left=left.value, right=right.value, hypotheses=hypotheses)
 
 

@@ -6,6 +6,7 @@ false claims, and every budget counts steps, so the verdict is the same on any m
 
 import contextlib
 import math
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,15 +15,14 @@ from sympy import Expr
 
 from verify.claims.assumptions import Undecided
 from verify.claims.comparison import Numeric
-from verify.proofs.orders import arguments, paths, premise
+from verify.proofs.deciding import Proof
+from verify.proofs.orders import arguments, paths, premise, table
 from verify.proofs.orders.arguments import Argument
 from verify.proofs.orders.enclosure import enclosure
-from verify.proofs.orders.engine import Proof
 from verify.proofs.orders.expansion import Expansion
 from verify.proofs.orders.itinerary import t
 from verify.proofs.orders.obstacles import NotReal, Unsettled
 from verify.proofs.orders.paths import Path
-from verify.proofs.orders.premise import RUNS as RUNS
 from verify.proofs.orders.question import ANY_POWER, Question
 from verify.proofs.orders.regimes import sufficient_regime
 from verify.proofs.orders.scope import truth
@@ -44,10 +44,10 @@ class Row(NamedTuple):
     ratio: float
 
 
-def decide(claim: BigO) -> Proof | Numeric:
+def decide(claim: BigO, decide_a_reason: premise.Decider) -> Proof | Numeric:
     """A proof, or the failure along a path. Raises Undecided otherwise."""
     question = Question.of(claim, premise.own_hypotheses(claim))
-    premises = premise.confirmed(claim, decide) if claim.is_measured else {}
+    premises = premise.confirmed(claim, decide_a_reason) if claim.is_measured else {}
     argument, obstacle = _argument(claim, question)
 
     # A proof needs a path too, to show that it is about something, and that path must bear it out.
@@ -93,7 +93,23 @@ def _refutes(path: Path, claim: BigO, question: Question) -> bool:
 
 def _proof(question: Question, argument: Argument) -> Proof:
     fixed = question.fixed_in(sp.Tuple(question.f, question.g, *question.regime))
-    return Proof("orders", tuple(argument.steps), tuple(sorted(symbol.name for symbol in fixed)))
+    names = tuple(sorted(symbol.name for symbol in fixed))
+    conditions = (question.shown(str(condition)) for condition in _conditions(question, argument))
+    return Proof("orders", tuple(argument.steps), names, conditions=tuple(dict.fromkeys(conditions)))
+
+
+def _conditions(question: Question, argument: Argument) -> Iterator[sp.Basic]:
+    """Those under which both sides are real, and that may fail at large points of the regime."""
+    if not argument.doubts:
+        return
+    scope, sides = question.magnitudes(), sp.Tuple(question.f, question.g)
+    for part in paths.partial_parts(sides):
+        for condition in table.domain(part):
+            with contextlib.suppress(Unsettled):
+                if truth(condition, scope):
+                    continue
+            yield condition.canonical
+    yield from (sp.Q.real(doubt) for doubt in argument.doubts if sides.has(doubt) and not table.domain(doubt))
 
 
 def _failure(claim: BigO, question: Question, path: Path, premises: dict[str, object]) -> Numeric:

@@ -8,10 +8,11 @@ import sympy as sp
 from sympy import Expr, log
 from sympy.logic.boolalg import Boolean
 
-from verify.proofs.orders.engine import allows, example, settings_of
+from verify.proofs.deciding import example
 from verify.proofs.orders.obstacles import Unsettled
 from verify.proofs.orders.posynomial import Monomial, Posynomial
 from verify.proofs.orders.question import Question
+from verify.proofs.orders.settings import allows, settings_of
 
 t = sp.Dummy("t", positive=True, integer=True)
 

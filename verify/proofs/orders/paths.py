@@ -86,7 +86,7 @@ def fails(question: Question, path: Path) -> bool:
         right = along.of(g).size
         outgrows = right is not None and along.arithmetic.compare(along.of(f).terms[0].growth, right) > 0
         if outgrows or _is_never_positive(question, path):
-            for part in _partial(sp.Tuple(question.f, question.g, *question.regime)):
+            for part in partial_parts(sp.Tuple(question.f, question.g, *question.regime)):
                 along.of(path.put(part))  # Substitution may have cancelled what is not real.
             return not along.doubts
     return False
@@ -99,13 +99,13 @@ def _is_never_positive(question: Question, path: Path) -> bool:
     return Expansion(t, question.constants()).signs(substituted(question.g, path.ways)) in (ZERO, NEGATIVE)
 
 
-def _partial(e: sp.Basic) -> Iterator[Expr]:
+def partial_parts(e: sp.Basic) -> Iterator[Expr]:
     """The subexpressions that are not defined everywhere."""
     if isinstance(e, sp.log) or (e.is_Pow and not (e.exp.is_Integer and e.exp > 0)):
         yield e
     if not isinstance(e, sp.Sum | sp.Product | sp.Integral | sp.Piecewise):
         for part in e.args:
-            yield from _partial(part)
+            yield from partial_parts(part)
 
 
 def _are_allowed(values: Values, question: Question, constants: Constants) -> bool:

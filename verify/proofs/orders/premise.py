@@ -10,8 +10,8 @@ from sympy.logic.boolalg import Boolean
 
 from verify.claims.assumptions import Undecided
 from verify.claims.comparison import Comparison, Numeric, Symbolic
-from verify.proofs.orders import engine
-from verify.proofs.orders.engine import Proof
+from verify.proofs.deciding import Proof
+from verify.proofs.orders.settings import allows
 from verify.proofs.orders.statement import BigO, Measurement
 
 RUNS, BECAUSE = "Runs that confirm f", "Why f is a lower bound at every size"
@@ -21,7 +21,7 @@ _PREMISE = (
     "quantity is the author's premise, which the engine does not check."
 )
 
-OrderDecider = Callable[[BigO], Proof | Numeric]
+Decider = Callable[[Comparison], Proof | Numeric]  # It raises Undecided where it has neither.
 
 
 def own_hypotheses(claim: BigO) -> tuple[Boolean, ...]:
@@ -47,10 +47,10 @@ def _growing_lower_limit(symbol: sp.Symbol, hypothesis: Boolean, growing: Sequen
         return None
     least = limit + 1 if hypothesis.rel_op in ("<", ">") else limit
     least = sp.ceiling(least) if symbol.is_integer else least
-    return least if engine.allows(symbol, least) else None
+    return least if allows(symbol, least) else None
 
 
-def confirmed(claim: BigO, decide_order: OrderDecider) -> dict[str, object]:
+def confirmed(claim: BigO, decide: Decider) -> dict[str, object]:
     """What the witness shows of the premise. Raises Undecided unless the runs and the proofs bear it out."""
     runs = {} if claim.runs is None else {RUNS: _table_of_runs(claim.left, claim.runs)}
     reasons = claim.because or ()
@@ -62,7 +62,7 @@ def confirmed(claim: BigO, decide_order: OrderDecider) -> dict[str, object]:
     for number, reason in enumerate(reasons, 1):
         name = f"Comparison {number} of because=, {_written(reason)},"
         try:
-            found = _decide(reason, claim.hypotheses, decide_order)
+            found = _decide(reason, claim.hypotheses, decide)
         except Undecided as undecided:
             raise Undecided(f"{name} is not proved. {undecided}") from None
         if not isinstance(found, Proof):
@@ -102,20 +102,20 @@ def _table_of_reasons(reasons: Sequence[Comparison]) -> dict[str, list[str]]:
     return table
 
 
-def _decide(
-    reason: Comparison, hypotheses: tuple[Boolean, ...], decide_order: OrderDecider
-) -> Proof | Numeric:
+def _decide(reason: Comparison, hypotheses: tuple[Boolean, ...], decide: Decider) -> Proof | Numeric:
     if isinstance(reason, BigO):
-        return decide_order(replace(reason, hypotheses=hypotheses))
+        return decide(replace(reason, hypotheses=hypotheses))
     if isinstance(reason, Symbolic):
-        return _decide_once(reason.relation, reason.left, reason.right, hypotheses)
-    return engine.decide(reason)
+        return _decide_once(reason.relation, reason.left, reason.right, hypotheses, decide)
+    return decide(reason)
 
 
 @lru_cache(maxsize=256)
-def _decide_once(relation: str, left: Expr, right: Expr, hypotheses: tuple[Boolean, ...]) -> Proof | Numeric:
+def _decide_once(
+    relation: str, left: Expr, right: Expr, hypotheses: tuple[Boolean, ...], decide: Decider
+) -> Proof | Numeric:
     """One family of instances often serves several claims."""
-    return engine.decide(Symbolic(relation, left, right, None, hypotheses=hypotheses))
+    return decide(Symbolic(relation, left, right, None, hypotheses=hypotheses))
 
 
 def _symbols(*comparisons: Comparison) -> set[sp.Symbol]:

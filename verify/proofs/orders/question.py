@@ -10,7 +10,7 @@ from sympy.logic.boolalg import Boolean
 from verify.claims.assumptions import Undecided
 from verify.proofs.orders.constants import Constants
 from verify.proofs.orders.magnitudes import Magnitudes
-from verify.proofs.orders.statement import BigO, require_distinct
+from verify.proofs.orders.statement import BigO
 from verify.proofs.reading import floats
 
 TRACE = sp.Rational(1, 10**12)  # An exponent below it may be all that rounding left of 0.
@@ -29,7 +29,6 @@ class Question:
 
     @staticmethod
     def of(claim: BigO, hypotheses: Sequence[Boolean]) -> "Question":
-        require_distinct(sp.Tuple(*hypotheses).free_symbols, claim.growing)
         large = {symbol: _as_large(symbol) for symbol in claim.growing}
         parts, inexact = _without_floats(sp.Tuple(claim.left, claim.right, *hypotheses))
         f, g, *assumed = (_with_own_indices(_differentiated(part)).xreplace(large) for part in parts)

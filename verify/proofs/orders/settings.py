@@ -7,6 +7,8 @@ from random import Random
 import sympy as sp
 
 _SIMPLE = [sp.Rational(str(n)) for n in (0.5, 2, 1, 3, 0, -1, 0.1, 10, -2, -0.5, 1.5, 100, 0.01, -10, 10**6)]
+# How many settings give every symbol a value of one rank, mix the simple values, and are drawn at random.
+ALIKE, MIXED, DRAWN = 3, 250, 400
 
 
 def settings_of(symbols: Sequence[sp.Symbol]) -> Iterator[dict[sp.Symbol, sp.Expr]]:
@@ -22,12 +24,12 @@ def _settings(symbols: Sequence[sp.Symbol]) -> Iterator[dict[sp.Symbol, sp.Expr]
     options = [[value for value in _SIMPLE if allows(symbol, value)] for symbol in symbols]
     if not all(options):
         return
-    for rank in range(3 if symbols else 0):
+    for rank in range(ALIKE if symbols else 0):
         yield {symbol: values[rank % len(values)] for symbol, values in zip(symbols, options, strict=True)}
-    for values in islice(product(*options), 250):
+    for values in islice(product(*options), MIXED):
         yield dict(zip(symbols, values, strict=True))
     random = Random(0)
-    for _ in range(400 if symbols else 0):
+    for _ in range(DRAWN if symbols else 0):
         yield {
             symbol: _generic(symbol, simple, random) for symbol, simple in zip(symbols, options, strict=True)
         }

@@ -57,7 +57,6 @@ def big_o(
     f, g = sp.sympify(f, strict=True), sp.sympify(g, strict=True)
     if not all(isinstance(side, sp.Expr) and not side.is_Matrix for side in (f, g)):
         raise TypeError("big_o compares two scalar expressions")
-    require_distinct(f.free_symbols | g.free_symbols, growing)
     reasons = None if because is None else (because,) if isinstance(because, Comparison) else tuple(because)
     if not all(isinstance(reason, Comparison) for reason in reasons or ()):
         raise TypeError("because= takes comparisons, such as [verify.at_most(a, b)]")
@@ -87,11 +86,3 @@ def big_o_tilde(
     claim = big_o(f, g, *growing, runs=runs, because=because, details=details)
     assert isinstance(claim, BigO)
     return replace(claim, hides_logs=True)
-
-
-def require_distinct(symbols: set[sp.Basic], growing: Sequence[sp.Symbol]) -> None:
-    """To sympy, two symbols of one name differ if their assumptions do, which is seldom what was meant."""
-    for symbol in growing:
-        others = {*symbols, *growing} - {symbol}
-        if any(getattr(other, "name", None) == symbol.name for other in others):
-            raise ValueError(f"two symbols are called {symbol.name}, with different assumptions")

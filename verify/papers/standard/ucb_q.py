@@ -49,6 +49,13 @@ def bonuses() -> Any:
     return verify.chain(1 / sp.sqrt(n), "<=", sp.Sum(weight(i) / sp.sqrt(i), (i, 1, n)), "<=", 2 / sp.sqrt(n))
 
 
+@step("standard.ucb-q.largest")
+def largest() -> Any:
+    """No visit has a weight above `2 H / n`."""
+    verify.assume(n >= i)
+    return verify.at_most(weight(i), 2 * H / n)
+
+
 @step("standard.ucb-q.squares")
 def squares() -> Any:
     """The squares of the weights sum to at most `2 H / n`."""
@@ -58,7 +65,9 @@ def squares() -> Any:
 @step("standard.ucb-q.influence")
 def influence() -> Any:
     """Over all later counts, the weights of one visit sum to at most `1 + 1 / H`."""
-    return verify.at_most(sp.Sum(weight(i, t), (t, i, n)), 1 + 1 / H)
+    verify.assume(n >= i)
+    telescoped = 1 + 1 / H - n * weight(i) / H
+    return verify.chain(sp.Sum(weight(i, t), (t, i, n)), "==", telescoped, "<=", 1 + 1 / H)
 
 
 @verify.with_probability(

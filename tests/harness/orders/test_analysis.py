@@ -24,6 +24,8 @@ VALUES = [
     (Limit(sin(y * x) / x, x, 0, "+-"), y),
     (Limit((1 - cos(x)) / x**2, x, 0), Rational(1, 2)),
     (Limit(x * log(x), x, 0), 0),
+    (Limit(exp(T / (1 + 1 / log(T))) / exp(T), T, oo), 0),
+    (Limit(exp(T) * (exp(1 / T - exp(-T)) - exp(1 / T)), T, oo), -1),
     (Limit(x**x, x, 0), 1),
     (Limit((exp(y * x) - 1) / (q * x), x, 0), y / q, sp.Ne(q, 0)),
     (Limit(log(T) / T**a, T, oo), 0),

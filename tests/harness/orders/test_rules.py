@@ -32,6 +32,7 @@ x = sp.Symbol("x", positive=True)
         ),
         (sp.erfi(x), [2, 3, 20]),
         (sp.LambertW(x), [3, 100, 10**9]),
+        (sp.Ei(1 / x), ["1/9", 1, 50]),
         (sp.Ei(x), [10, 30, 200]),
     ],
     ids=str,

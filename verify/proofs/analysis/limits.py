@@ -3,13 +3,14 @@
 import sympy as sp
 from sympy import Expr, oo
 
-from verify.proofs.analysis.identities import is_zero
+from verify.proofs.analysis.identities import can_expand, is_zero
 from verify.proofs.analysis.smoothness import Hypotheses
 from verify.proofs.orders.constants import Constants, symbol_with
 from verify.proofs.orders.expansion import Expansion
 from verify.proofs.orders.obstacles import Unsettled
-from verify.proofs.orders.side_conditions import is_defined
+from verify.proofs.orders.side_conditions import is_defined, le
 
+LARGE = 10**6  # A function that is defined past it is defined in the end.
 _EXPANDED = (sp.Add, sp.Mul, sp.Pow, sp.exp, sp.log, sp.Abs, sp.Max, sp.Min, sp.sin, sp.cos, sp.atan, sp.erf)
 
 
@@ -21,6 +22,14 @@ def limit(f: Expr, x: sp.Symbol, end: Expr, side: int, given: Hypotheses) -> Exp
     is_infinite = end in (oo, -oo)
     s = sp.Dummy("s", positive=True, integer=(is_infinite and x.is_integer) or None)
     f = f.xreplace({x: sp.sign(end) * s if is_infinite else end + side / s})
+    value = _at_infinity(f, s, given)
+    if value is None and can_expand(f) and is_defined(f, (*given, le(LARGE, s))):
+        # A common factor may have an endless series, behind which the other terms hide.
+        return _at_infinity(sp.factor_terms(sp.expand(f)), s, given)
+    return value
+
+
+def _at_infinity(f: Expr, s: sp.Symbol, given: Hypotheses) -> Expr | None:
     constants = Constants(given)
     try:
         names = _names_for_constants(f, s, constants, given)

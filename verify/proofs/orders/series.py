@@ -107,6 +107,12 @@ def _exponential(growth: Growth) -> Scale:
     return growth
 
 
+def _exponential_of(terms: list[Summand]) -> Growth:
+    """Of their sum. Each tends to infinity."""
+    pairs = ((_exponential(growth), sp.expand_mul(coefficient)) for coefficient, growth in terms)
+    return frozenset((scale, exponent) for scale, exponent in pairs if exponent != 0)
+
+
 class Arithmetic:
     """Each result keeps `length` terms at most."""
 
@@ -222,8 +228,12 @@ class Arithmetic:
         return self.add(growing, constant, self.taylor(mercator, small))
 
     def exp(self, a: Series) -> Series:
+        if a.terms and a.rest is not None and self.compare(a.rest, STEADY) >= 0:
+            # Only a bound is left: in the end the remainder is below the growth of the last term.
+            *leading, last = a.terms
+            return Series((), _exponential_of([*leading, Summand(last.coefficient + 1, last.growth)]))
         growing, constant, vanishing = self.split(a)
-        growth = frozenset((_exponential(m), sp.expand_mul(coefficient)) for coefficient, m in growing)
+        growth = _exponential_of(growing)
         reciprocals = [1 / sp.factorial(j) for j in range(self.length)]
         return self.multiply(single(sp.exp(constant), growth), self.taylor(reciprocals, vanishing))
 

@@ -16,6 +16,7 @@ class Malformed(ValueError):
 
     def __init__(self, message: str, place: str = "") -> None:
         super().__init__(f"{place}: {message}" if place else message)
+        self.place = place
 
 
 def calling_line() -> str:

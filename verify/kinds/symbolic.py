@@ -71,6 +71,8 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
     found, chain = decisions[place], chains.chain_of(place, statement.comparisons)
     assert not isinstance(found, Proof)
     sentences = [chains.naming(place, records, chain is not None)] if len(links) > 1 else []
+    if not sentences and "written" in records[place] and not isinstance(found, Open):
+        sentences.append(f"It is false, at {records[place]['place']}.")
     sentences.append(records[place]["reason"])
     if isinstance(found, Open):
         return _open(" ".join(sentences), found, decisions, evidence)

@@ -59,9 +59,7 @@ def _value(formula, values):
     if isinstance(formula, sp.Indexed):
         return values[formula.base.name][tuple(round(_value(i, values)) for i in formula.indices)]
     if isinstance(formula, sp.Piecewise):
-        return next(
-            _value(then, values) for then, test in formula.args if _value(test, values)
-        )
+        return next(_value(then, values) for then, test in formula.args if _value(test, values))
     if type(formula) in _TOTALS:
         ((index, *ends),) = formula.limits
         first, last = (round(_value(end, values)) for end in ends)

@@ -135,7 +135,7 @@ def test_a_comment_that_cannot_be_read_as_meant_is_refused(read, comment, formul
 
 def test_a_recurrence_between_vectors_is_refused_unless_it_is_at_one_index(read):
     sequence, step = r"let z_t \in \mathbb{R}^d", "assume z_{t+1} = z_t"
-    assert given(read("z_{t+1} = z_t", sequence, r"let t \in \mathbb{N}", step)) == ["Eq(z_t+1, z_t)"]
+    assert given(read("z_{t+1} = z_t", sequence, r"let t \in \mathbb{N}", step)) == ["Eq(z_(t+1), z_t)"]
     with pytest.raises(Malformed, match="ties vectors"):
         read("z_{t+2} = z_t", sequence, step)
 

@@ -69,7 +69,7 @@ def read(display: Display) -> Reading:
 def _read(display: Display) -> Reading:
     atoms, scope = atoms_of(display.tokens, display.at), scope_after(display.comments)
     if scope.fault:
-        raise Malformed(scope.fault)
+        raise scope.fault.with_traceback(None)
     context = Context(evaluate, scope, Symbols())
     layout = layout_of(atoms, display.environment, lambda atom: _is_name(context, atom))
     if not layout.chains:

@@ -149,7 +149,8 @@ def _vector(context: Context, declaration: Declaration, indices: tuple[sp.Expr, 
             r"make them the rows of a matrix X, so that X^\top X is the sum of their squares",
             at.at.place,
         )
-    label = f"{model.name}_{'_'.join(map(str, indices))}".replace(" ", "")
+    subscripts = [str(index) if index.is_Atom else f"({index})" for index in indices]
+    label = "_".join([model.name, *subscripts]).replace(" ", "")
     label = context.symbols.label(label, (declaration, indices))
     return vectors.setdefault((declaration, indices), sp.MatrixSymbol(label, *model.shape))
 

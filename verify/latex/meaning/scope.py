@@ -53,7 +53,9 @@ class Scope:
     names: Mapping[Name, Declaration] = field(default_factory=dict)
     hypotheses: tuple[Hypothesis, ...] = ()
     growing: tuple[Atom, ...] = ()
-    fault: str = ""  # A comment that cannot be read might have mattered to any claim in its scope.
+    fault: Malformed | None = (
+        None  # A comment that cannot be read might have mattered to any claim in its scope.
+    )
 
 
 _scopes: WeakKeyDictionary[Comment, Scope] = WeakKeyDictionary()
@@ -69,7 +71,7 @@ def scope_after(comment: Comment | None) -> Scope:
         try:
             scope = scope if scope.fault else _with_comment(scope, comment)
         except Malformed as error:
-            scope = replace(scope, fault=str(error))
+            scope = replace(scope, fault=error)
         _scopes[comment] = scope
     return scope
 

@@ -5,7 +5,6 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from verify.claims.places import Malformed
 from verify.latex import vocabulary as words
 from verify.latex.notation.atoms import MAX_DEPTH, PRIME, STAR, Atom, Atoms, Space, only, spelled, too_deep
 from verify.latex.notation.brackets import nested
@@ -21,7 +20,7 @@ _INFIXES = {r"\over": r"\frac", r"\choose": r"\binom"}
 def atoms_of(tokens: Sequence[Token], at: Token) -> list[Atom]:
     """Its brackets are not yet paired at the top level, where remarks may stand between them."""
     if fault := next((token for token in tokens if token.kind == "fault"), None):
-        raise Malformed(fault.text)
+        raise fault.refusal(fault.text)
     if len(tokens) > MAX_TOKENS:
         raise at.refusal(f"the formula's size passes the limit of {MAX_TOKENS:,} tokens: split it")
     return spliced(joined_numbers(_Setter(tokens, at, 0).row()))

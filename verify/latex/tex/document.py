@@ -217,7 +217,5 @@ class Document:
     def _give_up_check(self, mend: str = "put this comment above a display, in the same environment") -> None:
         if self._check:
             display, self._check = self._check[0], None
-            fault = display.at._replace(
-                text=f"{display.at.place}: no display is marked: {mend}", kind="fault"
-            )
+            fault = display.at._replace(text=f"no display is marked: {mend}", kind="fault")
             self.displays.append(replace(display, tokens=[fault]))

@@ -86,7 +86,7 @@ class Expander:
             self._charge(0, token)
             return None if self._obeys(token) else self._with_braced_arguments(token)
         except Malformed as error:
-            return token._replace(text=str(error), kind="fault")
+            return token._replace(text=str(error).removeprefix(f"{error.place}: "), kind="fault")
         except Unfinished as error:
             if token.source.is_package:
                 return None

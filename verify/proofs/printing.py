@@ -7,7 +7,7 @@ from itertools import chain, count
 from mpmath import mpf, nstr
 
 from verify.proofs.kernel.goals import Goal
-from verify.proofs.kernel.terms import ONE, RELATIONS, SYMBOLS, Term, at, real, subterms, term, times
+from verify.proofs.kernel.terms import ONE, RELATIONS, SYMBOLS, Term, add, at, real, subterms, term, times
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # How tightly each binds.
 _SPELLINGS = {"abs": "Abs", "max": "Max", "min": "Min", "mod": "Mod", "sum": "Sum", "product": "Product"}
@@ -71,7 +71,9 @@ class Printer:
         return (f"{name}({', '.join(map(self, u.parts))})" if u.parts else name), ATOM
 
     def _sum(self, u: Term) -> tuple[str, int]:
-        texts = [self._tight(part, PRODUCT) if part.head == "+" else self(part) for part in u.parts] or ["0"]
+        if (flat := add(*u.parts)) is not u:
+            return self._text(flat)
+        texts = [self(part) for part in u.parts]
         first = next((text for text in texts if not text.startswith("-")), texts[0])
         texts.remove(first)
         return first + "".join(f" - {text[1:]}" if text[0] == "-" else f" + {text}" for text in texts), SUM

@@ -1,7 +1,7 @@
 """Search for a proof of a statement, and have the kernel check it."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -17,6 +17,7 @@ from verify.proofs.printing import Printer
 from verify.proofs.reading.statement import Statement
 from verify.proofs.tactics.arithmetic.certifying import Uncertified
 from verify.proofs.tactics.budget import Budget, Exhausted
+from verify.proofs.tactics.generalising import MANY_TERMS, TOO_MANY_TERMS, generalising, size
 from verify.proofs.tactics.methods import METHODS
 from verify.proofs.tactics.proof import Proof, Script, finished
 from verify.proofs.tactics.relevance import has_totals
@@ -54,15 +55,22 @@ class Stuck:
 
 def prove(statement: Statement, work: int = WORK_ON_A_STATEMENT) -> Proved | Stuck:
     search, printer = Search(METHODS, Budget(work), statement.indices), Printer(statement.indices)
-    with contextlib.suppress(Exhausted):
+    with contextlib.suppress(Exhausted, Refused):
         goal, script, assumed = _with_conditions(statement, search)
-        for effort, depth in PASSES:
-            with search.allowing(depth, effort):
-                proof = search.prove(script.goal)
-            if proof and (found := _checked(goal, script.then(proof), search)):
+        for proof in _attempts(script.goal, search):
+            if proof and (found := _checked(goal, script.then(proof))):
                 outline = narration.outline(goal, found[0], statement.indices, lemmas.NAMES)
                 return Proved(goal, *found, tuple(map(printer, assumed)), outline)
     return Stuck(_last_goal(search, statement, printer), search.solver.timed_out, search.suspects)
+
+
+def _attempts(goal: Goal, search: Search) -> Iterator["Proof | None"]:
+    if size(goal) > MANY_TERMS:
+        with search.allowing(2, QUICK):
+            yield generalising(goal, search)
+    for effort, depth in () if size(goal) > TOO_MANY_TERMS else PASSES:
+        with search.allowing(depth, effort):
+            yield search.prove(goal)
 
 
 @lru_cache(maxsize=4096)
@@ -71,7 +79,7 @@ def follows(goal: Goal) -> bool:
     search = Search(METHODS, Budget(WORK_ON_A_CONDITION), {})
     with contextlib.suppress(Exhausted, Refused):
         proof = search.follows(goal)
-        return proof is not None and _checked(goal, proof, search) is not None
+        return proof is not None and _checked(goal, proof) is not None
     return False
 
 
@@ -98,7 +106,7 @@ def _with_conditions(statement: Statement, search: Search) -> tuple[Goal, Script
     return known, script, assumed
 
 
-def _checked(goal: Goal, proof: Proof, search: Search) -> tuple[tuple[Step, ...], CheckedBy] | None:
+def _checked(goal: Goal, proof: Proof) -> tuple[tuple[Step, ...], CheckedBy] | None:
     try:
         steps = tuple(finished(proof, frozenset(goal.given))[0])
         return steps, checked([goal], steps)

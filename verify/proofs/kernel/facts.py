@@ -167,10 +167,10 @@ def power_of_a_negative(base: Term, exponent: Term) -> Term:
 
 
 @fact
-def next_power(base: Term, exponent: Term) -> Term:
-    """one more factor in a power"""
-    allowed = both(integers(exponent), either(le(0, exponent), ne(base, 0)))
-    return implies(allowed, eq(base ** (exponent + 1), base * base**exponent))
+def power_of_a_sum(base: Term, e: Term, f: Term) -> Term:
+    """the law of exponents"""
+    allowed = both(integers(e, f), either(both(le(0, e), le(0, f)), ne(base, 0)))
+    return implies(allowed, eq(base ** (e + f), base**e * base**f))
 
 
 @fact
@@ -651,7 +651,7 @@ def logarithm_of_a_product(f: Term, first: Term, last: Term) -> Term:
 
 @fact
 def extremum_bounds(total: Term) -> Term:
-    """an extremum bounds each term"""
+    """the meaning of an extremum"""
     first, last, _ = total.parts
     sign = term(_direction(total))
     return over("all", first, last, lambda k: le(sign * at(total, k), sign * total))

@@ -157,6 +157,8 @@ def polynomial(u: Term) -> Polynomial:
 
 def _power(base: Polynomial, exponent: Polynomial) -> Polynomial:
     """b^(p/q) is the p-th power of a root, and for p < 0 of that root's reciprocal."""
+    if base.value == 1:
+        return base
     atom = Term("^", (base.as_term(), exponent.as_term()))
     if exponent.value is None:
         return of_atom(atom)

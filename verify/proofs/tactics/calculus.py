@@ -123,7 +123,7 @@ def _at_either_end(options: Term, ends: list[Term], goal: Goal) -> Proof:
 def _theorem(fact: Fact, script: Script, curve: Curve, search: Search, *arguments: Term) -> Term | None:
     """What a theorem of calculus concludes, once its premises are shown at each point of the stretch."""
     goal, x = script.goal, curve.x
-    s = fresh("real", str(x.label or "u"), goal, arguments[0])
+    s = fresh("real", "s", goal, arguments[0])
 
     def at_a_point(every: Goal) -> "Proof | None":
         return apply(rules.fix, Goal(every.claim, goal.given), s, each=on_the_stretch)

@@ -151,7 +151,7 @@ def _follow(plan: Plan, goal: Goal, search: Search) -> "Proof | None":
     first, last = plan.way * plan.start, plan.way * plan.n
     if search.looks_false(goal.instead(plan.at(first))):
         return None
-    script, k = Script(goal), fresh("whole", str(plan.n.label), goal, plan.claim)
+    script, k = Script(goal), fresh("whole", "k", goal, plan.claim)
     theorem = script.cite(facts.induction, function_of(k, plan.at(k)), first, last)
     start, step = theorem.parts[0].parts
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from verify.proofs.kernel import facts, rules
 from verify.proofs.kernel.functions import exp, floor, log
 from verify.proofs.kernel.goals import Goal
-from verify.proofs.kernel.polynomials import MAX_ROOT, margin
+from verify.proofs.kernel.polynomials import MAX_POWER, MAX_ROOT, margin
 from verify.proofs.kernel.terms import (
     FALSE,
     TOTALS,
@@ -118,7 +118,7 @@ def _by_parity(power: Term, goal: Goal, search: Search) -> "Proof | None":
 
 def is_algebraic(u: Term) -> bool:
     exponent = u.parts[1].value if u.head == "^" else None
-    return exponent is not None and exponent.denominator <= MAX_ROOT
+    return exponent is not None and exponent.denominator <= MAX_ROOT and abs(exponent.numerator) <= MAX_POWER
 
 
 def sides(claim: Term) -> tuple[Term, Term]:

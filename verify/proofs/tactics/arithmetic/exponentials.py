@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import permutations
 
 import numpy as np
 
@@ -55,7 +56,7 @@ def _root(atom: Term, problem: Problem) -> None:
         problem.assume(script.conclude(script.cite(facts.power_is_positive, base, exponent).parts[0], linear))
 
 
-def _split(atom: Term, factors: list[tuple[Term, Term]], problem: Problem) -> None:
+def _split(atom: Term, factors: Sequence[tuple[Term, ...]], problem: Problem) -> None:
     """(a b^k)^e = a^e b^(k e)."""
     arguments = (part for pair in factors for part in pair)
     problem.define(atom, problem.script.use(linear, facts.power_of_a_product, atom.parts[1], *arguments))
@@ -80,21 +81,23 @@ def _general_power(atom: Term, problem: Problem) -> None:
     if equation := script.use(shows, facts.power_of_a_positive, base, exponent):
         problem.define(atom, equation)
         return
-    factors = _factors(base)
-    if is_whole(exponent) and len(factors) > 1:
+    factors: Sequence[tuple[Term, ...]] = [base.parts] if base.head == "^" else _factors(base)
+    if is_whole(exponent) and (len(factors) > 1 or base.head == "^") and all(is_whole(k) for _, k in factors):
         _split(atom, factors, problem)
         return
     problem.cite(facts.power_of_zero, base, exponent)
     problem.cite(facts.power_is_positive, base, exponent)
     if script.have(lt(base, 0), shows):
         problem.cite(facts.power_of_a_negative, base, exponent)
-    for other in problem.like(atom):
-        gap = problem.value_of(exponent - other.parts[1]) if other.parts[0] is base else None
-        if gap is not None and gap.denominator == 1 and abs(gap) <= 3 and other.parts[1].value is None:
-            lower = exponent if gap < 0 else other.parts[1]
-            for step in range(abs(gap.numerator)):
-                law = script.cite(facts.next_power, base, lower + step)
-                problem.assume(script.conclude(law, shows) or law)
+    for other in [u for u in problem.like(atom) if u.parts[0] is base and u.parts[1].value is None]:
+        for larger, smaller in permutations((exponent, other.parts[1])):
+            rest = normal(larger - smaller)
+            is_at_hand = rest.value in range(1, 4) or any(
+                rest is u.parts[1] for u in (atom, *problem.like(atom))
+            )
+            if is_at_hand and is_whole(larger) and is_whole(smaller):
+                law = script.cite(facts.power_of_a_sum, base, smaller, rest)
+                problem.assume(script.conclude(law, linear) or law)
 
 
 def of_an_exponential(atom: Term, problem: Problem) -> None:
@@ -201,6 +204,9 @@ def add_derived_points(problem: Problem) -> None:
                 )
                 problem.points.append(Point(u, is_log=True))
                 problem.derived.add(u)
+    for u, _ in list(problem.points):
+        if (u.value or 0) < 0:  # 1 / e is written as exp(-1), and the tangent that is wanted is at 1.
+            problem.meet(exp(-u))
     for formula in list(problem.formulas):
         for monomial in margin(formula).coefficients if formula.head in ("<=", "<") else ():
             exponents = [u for atom in monomial if (u := _exponent(atom, problem))]

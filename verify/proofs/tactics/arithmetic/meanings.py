@@ -57,6 +57,8 @@ def _angle(atom: Term, problem: Problem) -> None:
         problem.cite(facts.sum_of_angles, first := times(unit, *monomial), normal(angle - first))
     elif not rest and normal(angle / 2) in others:
         problem.cite(facts.sum_of_angles, normal(angle / 2), normal(angle / 2))
+    elif normal(2 * angle) in others:
+        problem.cite(facts.sum_of_angles, angle, angle)
     problem.cite(facts.circle, angle)
 
 

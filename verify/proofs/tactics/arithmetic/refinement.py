@@ -138,8 +138,7 @@ class _Guess:
         whole = [
             atom for atom in self.atoms if is_whole(atom) and atom.head not in ("if", "abs", "max", "min")
         ]
-        stated_sides = (r.parts for formula in self.problem.formulas for r in relations_in(formula))
-        gaps = [right - left for left, right in stated_sides if is_whole(left) and is_whole(right)]
+        gaps = [margin(r).as_term() for formula in self.problem.formulas for r in relations_in(formula)]
         remainders = [_remainder(atom) for atom in whole if atom.head == "floor"]
         for u in dict.fromkeys(
             map(normal, (*gaps, *whole, *(a - b for a, b in combinations(whole, 2)), *remainders))

@@ -117,6 +117,9 @@ def random_number(rng, depth):
     ways = [
         lambda: c * m.trace(a),
         lambda: m.det(a),
+        lambda: over(
+            "sum", 1, size, lambda k: m.entry(a, k - 1, 0) * (m.entry(b, k - 1, 0) + m.entry(b, 0, 0))
+        ),
         lambda: m.entry(b, size - 1, 0),
         lambda: over(
             "sum", 0, size - 1, lambda k: m.entry(a, k, k) + m.entry(a, k, 0) * m.entry(b, k, d - 1)

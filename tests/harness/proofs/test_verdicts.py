@@ -77,9 +77,9 @@ REFUTED = {
     "any-reading": at_most(math.pi * a, 3 * a),
     "any-function": at_most(f(x), f(x + 1)),
     "infinite": at_most(oo, x),
+    "noncommutative": equal(P * Q, Q * P),
 }
 INCONCLUSIVE = {
-    "noncommutative": equal(P * Q, Q * P),
     "complex": at_most(0, z**2),
     "across-a-pole": equal(Integral(1 / x**2, (x, -1, 1)), -2),
     "divergent": equal(Sum(a**k, (k, 0, oo)), 1 / (1 - a)),

@@ -211,18 +211,18 @@ class Ring:
         body = self.reduced(at(u, index))
         self._binders -= 1
         ends = [self.reduced(end) for end in u.parts[:-1]]
-        if u.head != "sum" or ends[0] is not ZERO or all(part.sort != "m" for part in subterms(body)):
+        if u.head != "sum" or ends[0] not in (ZERO, ONE) or all(part.sort != "m" for part in subterms(body)):
             return u.with_parts(*ends, abstracted(index, body))
-        column, summands = unit(normal(ends[1] + 1), index), []
+        column, summands = unit(normal(ends[1] - ends[0] + 1), normal(index - ends[0])), []
         for monomial, c in polynomial(body).coefficients.items():
             inside = [atom for atom in monomial if occurs(index, atom)]
-            summed = self._contracted(inside, column) or u.with_parts(
+            summed = self._contracted(inside, column, index) or u.with_parts(
                 *ends, abstracted(index, times(*inside))
             )
             summands.append(times(c, summed, *(atom for atom in monomial if atom not in inside)))
         return add(*summands)
 
-    def _contracted(self, atoms: list[Term], column: Term) -> Term | None:
+    def _contracted(self, atoms: list[Term], column: Term, index: Term) -> Term | None:
         """The product of these entries, summed over the unit columns e. The sum of e e^T is an identity."""
         rows = []  # For each way in which an atom is a row times e, that row.
         for atom in atoms:
@@ -238,7 +238,7 @@ class Ring:
         if len(rows) != 2 or len(atoms) > 2:
             return None
         summed = matrices.trace(dot(rows[0], transpose(rows[1])) if atoms[1:] else atoms[0].parts[0])
-        return None if occurs(column.parts[1], summed) else self.reduced(summed)
+        return None if occurs(index, summed) else self.reduced(summed)
 
 
 def as_matrix(words: Words, shape: tuple[Term, ...]) -> Term:

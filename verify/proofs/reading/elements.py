@@ -14,12 +14,23 @@ from verify.proofs.reading import floats
 from verify.proofs.reading.expressions import shape_of
 
 MAX_ELEMENTS = 2_500
+MAX_INVERTED = 4  # The size of a matrix whose determinant is written out. It has that many factorial terms.
 
 
 def has_elements(comparison: Symbolic) -> bool:
-    """Whether it has matrices, and each is of a fixed size."""
-    matrices = sp.Tuple(comparison.left, comparison.right, *comparison.hypotheses).atoms(sp.MatrixExpr)
-    return bool(matrices) and all(sp.S(size).is_Integer for matrix in matrices for size in matrix.shape)
+    """Whether it has matrices of fixed sizes, which are better written out than kept whole."""
+    parts = sp.Tuple(comparison.left, comparison.right, *comparison.hypotheses)
+    matrices = parts.atoms(sp.MatrixExpr)
+    if not matrices or not all(sp.S(size).is_Integer for matrix in matrices for size in matrix.shape):
+        return False
+    is_costly = any(
+        u.args[0].rows > MAX_INVERTED for u in parts.atoms(sp.Determinant, sp.MatPow) if _inverts(u)
+    )
+    return parts.has(sp.MatrixBase) or not (is_costly or parts.has(AppliedPredicate))
+
+
+def _inverts(u: sp.Basic) -> bool:
+    return isinstance(u, sp.Determinant) or bool(u.exp.is_negative)
 
 
 def elements(comparison: Symbolic) -> list[Symbolic]:

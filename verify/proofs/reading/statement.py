@@ -30,6 +30,7 @@ from verify.proofs.kernel.terms import (
     over_reals,
 )
 from verify.proofs.reading import floats
+from verify.proofs.reading.algebras import with_matrices_for_letters, without_roots
 from verify.proofs.reading.expressions import Reader, Symbol, assumed, shape_of
 from verify.proofs.reading.watching import indices_kept_bound
 
@@ -66,6 +67,7 @@ def read(comparison: Symbolic) -> Statement:
     """Raises Undecided if the kernel has no term for a part of it."""
     with indices_kept_bound():
         parts, inexact = floats.read(comparison.left, comparison.right, *comparison.hypotheses)
+        parts = without_roots(with_matrices_for_letters(parts) if comparison.relation == "==" else parts)
     reader = Reader(counts_in(parts))
     try:
         row, column = _place(parts, reader)

@@ -3,6 +3,7 @@
 import contextlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
@@ -99,6 +100,8 @@ class Search:
         """Whether floats show the goal to fail somewhere, so that proving it would be wasted effort."""
         if any(u.head == "inverse" for u in subterms(goal.claim)):
             return False  # Near a singular matrix, floats show anything.
+        if any(map(_has_a_moving_size, (goal.claim, *goal.given))):
+            return False
         is_costly = any(map(has_sequences, (goal.claim, *goal.given)))
         self.budget.spend(COST_OF_A_SAMPLE * (10 if is_costly else 1))
         return self.sampler.looks_false(goal)
@@ -160,6 +163,12 @@ def fresh(head: str, wish: str, goal: Goal, *others: Term) -> Term:
     """The first variable of that name that is not in use. Like goals get the same one, and so share work."""
     candidates = (Term(head, label=f"{wish.partition('#')[0]}#{number}") for number in count(1))
     return next(x for x in candidates if not occurs(x, goal.claim, *goal.given, *others))
+
+
+@lru_cache(maxsize=20_000)
+def _has_a_moving_size(formula: Term) -> bool:
+    """Whether the size of a matrix in it depends on an index, so that no sample has one shape."""
+    return any(size.loose for u in subterms(formula) for size in u.shape)
 
 
 def closed_parts(*terms: Term) -> list[Term]:

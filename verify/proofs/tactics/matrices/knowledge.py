@@ -137,8 +137,12 @@ class Knowledge:
         if not self.is_invertible(m):
             return
         self.inverted.append(m)
-        if list(words) == [()]:
-            return
+        if len(words) == 1 and all(letter.shape == m.shape for letter in next(iter(words))):
+            factors = [letter for letter in next(iter(words)) if (letter,) not in words]
+            for letter in factors:
+                self.invert(letter)
+            if factors or () in words:
+                return
         for rest, column, row in updates(words, m.shape):
             if column.shape[1] is ONE and self.is_invertible(rest):
                 self.invert(rest)

@@ -1,6 +1,6 @@
 """The methods. Each multiplies the matrices out, and leaves a goal about numbers to the others."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import product
 
@@ -13,6 +13,7 @@ from verify.proofs.kernel.terms import (
     ONE,
     PROPERTIES,
     RELATIONS,
+    TOTALS,
     ZERO,
     Term,
     conjuncts,
@@ -180,7 +181,9 @@ class Reduction:
         formulas = [self.plain.claim, *self._rewritten(self.stated)]
         if not any(u.head == "entry" and u.loose for u in subterms(*formulas)):
             return []
-        sums = {u: _as_sums(u) for u in subterms(*formulas) if u.head in ("trace", "entry") and not u.loose}
+        parts = subterms(*formulas)
+        first = int(any(u.head in (*TOTALS, "all") and u.parts[0] is ONE for u in parts))
+        sums = {u: _as_sums(u, first) for u in parts if u.head in ("trace", "entry") and not u.loose}
         claim, *given = (replaced(formula, sums) for formula in formulas)
         given = [new for old, new in zip(formulas[1:], given, strict=True) if self.known.carry(old, new)]
         if normal(self.known.reduced(claim)) is not normal(self.known.reduced(self.goal.claim)):
@@ -223,7 +226,8 @@ def _scale_free(relation: Term) -> tuple[str, Term]:
     return relation.head, gap.scaled(1 / abs(gap.in_order()[0][1])).as_term() if gap else ZERO
 
 
-def _as_sums(number: Term) -> Term:
+def _as_sums(number: Term, first: int) -> Term:
+    """Their indices start at `first`, though entries count from 0."""
     m, *place = number.parts
     word = m.parts if m.head == "@" else (m,)
     if len(word) > MAX_FACTORS or m.head == "identity":
@@ -234,14 +238,14 @@ def _as_sums(number: Term) -> Term:
             entry(letter.parts[0], column, row) if letter.head == "transpose" else entry(letter, row, column)
         )
 
+    def summed(size: Term, body: Callable[[Term], Term]) -> Term:
+        return over("sum", first, size - 1 + first, lambda k: body(k - first))
+
     def along(letters: tuple[Term, ...], row: Term, column: Term) -> Term:
-        first, *rest = letters
-        if not rest:
-            return one(first, row, column)
-        return over(
-            "sum", 0, first.shape[1] - 1, lambda k: one(first, row, k) * along(tuple(rest), k, column)
-        )
+        if len(letters) == 1:
+            return one(letters[0], row, column)
+        return summed(letters[0].shape[1], lambda k: one(letters[0], row, k) * along(letters[1:], k, column))
 
     if place or m.shape[0] is ONE:
         return along(word, *(place or (ZERO, ZERO)))
-    return over("sum", 0, m.shape[0] - 1, lambda k: along(word, k, k))
+    return summed(m.shape[0], lambda k: along(word, k, k))

@@ -149,5 +149,5 @@ INNER_DISPLAYS = frozenset({"split", "aligned", "alignedat", "gathered", "multli
 KNOWN = frozenset().union(
     *(LETTERS, SYNONYMS, SYNONYMS.values(), COMPARING, FUNCTIONS, TOTALS, BRACKETS, BRACKETS.values()),
     *(SIZES, SWITCHES, INVISIBLE, INVISIBLE_WITH_ARGUMENT, WRAPPERS, REFERENCES, ARGUMENT_COUNTS),
-    _commands("sqrt int over choose substack forall mid prime hspace"),
+    _commands("sqrt eqno leqno int over choose substack forall mid prime hspace"),
 )

@@ -111,6 +111,7 @@ def test_a_claim_gets_the_hypotheses_that_bear_on_it(read, comments, formula, ex
         (r"assume r_t \le q_{t+1}; q_{t+1} \le r_{t+1}", "r_1", "needs a range"),
         (r"assume r_n \le 1", r"\sum_{n=1}^K r_n", r"\text{ for }"),
         (r"assume x^2 \le 1 \text{ for } x \ge 0", "x", "another letter"),
+        (r"assume e^{-z} \le a \text{ for } z \ge 0", "a", "may be real"),
         (r"assume 0 \le x, y \le 1", "x", "two readings"),
         (r"assume z \le 1", "x", "not declared"),
         (r"assume a \le 0", "x", "false for all"),

@@ -103,6 +103,18 @@ def test_the_example_has_one_slip():
     assert r"e \sqrt{2 m}" in line_at(first_false(audit["etc.worst-gap"])["place"])
 
 
+@pytest.mark.thorough
+def test_a_lower_confidence_bound_does_not_keep_a_cost_below_its_threshold():
+    """The proof of Baheri's Theorem 2, with sequences of vectors and of matrices."""
+    audit = verify.audit(HERE / "papers/threshold.tex")
+    assert [link["verdict"] for link in audit["false.cost"].evidence["links"]] == [
+        "proved",
+        "proved",
+        "refuted",
+    ]
+    assert audit["true.union"].verdict == "proved"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("path", PAPERS, ids=lambda path: path.stem)
 def test_a_paper_comes_out_as_its_ids_say(path):

@@ -24,7 +24,8 @@ MARKED = "% hcb let x > 0\n% hcb check it\n\\[ x \\le 1 \\]\n"
         (r"\def\s{a} \providecommand{\s}{b} \providecommand{\pi}{c}", r"\s \pi", "pi*a"),
         (r"\def\s{a} \let\t=\s \renewcommand\s{b}", r"\t - \s", "a - b"),
         (r"\let\old\log \renewcommand{\log}{\old_2}", r"\log T", "log(T)/log(2)"),
-        (r"\def\s{a} \begin{document} \begin{lemma} \def\s{b} \end{lemma} {\def\s{c}}", r"\s", "a"),
+        (r"\def\s{a} \begin{lemma} \def\s{b} \end{lemma} {\def\s{c}}", r"\s", "a"),
+        (r"\def\[{\left[} \def\]{\right]}", r"2 \[ a + b \]", "2*a + 2*b"),
         (r"\DeclareMathOperator*{\Tr}{Tr}", r"\Tr V", "Trace(V)"),
         (r"\DeclarePairedDelimiter\abs\lvert\rvert", r"\abs*{x} a \abs[\big]{y}", "a*Abs(x)*Abs(y)"),
         (r"\NewDocumentCommand{\p}{O{2} m}{#2^#1}", r"\p{x}", "x**2"),
@@ -45,7 +46,7 @@ def test_a_macro_is_its_text(read, definitions, formula, expected):
         r"\def\s{\s\s}",
         r"\def\t#1{\t{#1#1}} \def\s{\t x}",
         r"\ifnum\day>1 \def\s{x} \else \def\s{2} \fi",
-        r"\ifthenelse{\boolean{a}}{\def\s{x}}{\def\s{2}}",
+        r"\documentclass{article} \ifthenelse{\boolean{a}}{\def\s{x}}{\def\s{2}}",
         r"\def\t{x} \edef\s{\t}",
     ],
 )

@@ -13,7 +13,7 @@ from verify.latex.meaning.definedness import lost
 from verify.latex.meaning.functions import ORDERS
 from verify.latex.meaning.letters import VaryingVector, domain, free_index
 from verify.latex.meaning.names import Name, name_of
-from verify.latex.meaning.ranges import Clause, bind, clauses_in
+from verify.latex.meaning.ranges import Clause, bind, clauses_in, require_integers
 from verify.latex.meaning.relations import conjuncts, require_plain_commas, with_commas
 from verify.latex.meaning.scope import Declaration, Hypothesis
 from verify.latex.meaning.sequences import Use, uses_in
@@ -44,7 +44,7 @@ def relations_of(context: Context, hypothesis: Hypothesis) -> list[Boolean]:
     atoms, at = [atom for atom in hypothesis.atoms if atom.text != r"\quad"], hypothesis.atoms[0]
     cut = next((position for position, atom in enumerate(atoms) if says_for(atom)), len(atoms))
     stated = atoms[: cut - 1] if 0 < cut < len(atoms) and atoms[cut - 1].text == "," else atoms[:cut]
-    ranged, letters = _for_each(context, atoms[cut], atoms[cut + 1 :]) if atoms[cut:] else (context, [])
+    ranged, letters = _for_each(context, atoms[cut:], stated) if atoms[cut:] else (context, [])
     try:
         return [everywhere(relation, ranged.limits) for relation in _stated(ranged, stated, at)]
     except VaryingVector:
@@ -80,8 +80,9 @@ def in_doubt(relations: Sequence[Boolean], at: Atom) -> list[Boolean]:
     return [relation for relation in relations if relation is not sp.true]
 
 
-def _for_each(context: Context, word: Atom, atoms: Atoms) -> tuple[Context, list[Atom]]:
+def _for_each(context: Context, ranges: Atoms, stated: Atoms) -> tuple[Context, list[Atom]]:
     """With the indices bound that have a range, and their letters."""
+    word, *atoms = ranges
     letters: list[Atom] = []
     for clause in clauses_in(with_commas(atoms) or [word]):
         bound = bind(context, clause) if clause.atoms else (context, clause.letters)
@@ -89,7 +90,9 @@ def _for_each(context: Context, word: Atom, atoms: Atoms) -> tuple[Context, list
             raise word.refusal(rf"{spelled(atoms)[:60]} is not a range: write t = 1, \dots, n or t \in [n]")
         for letter in bound[1]:
             _require_able_to_run(context, letter, clause)
-        context, letters = bound[0], letters + (bound[1] if clause.atoms else [])
+        if clause.atoms:
+            require_integers(clause, bound[1], stated)
+            context, letters = bound[0], letters + bound[1]
     return context, letters
 
 

@@ -101,7 +101,7 @@ def of_value(
 ) -> sp.Expr:
     name = standard_name(context, function)
     takes = _OF_MATRICES if name in _OF_MATRICES else _OF_NUMBERS
-    is_misused = function.sub is not None and name != r"\log"
+    is_misused = (function.sub is not None and name != r"\log") or (function.sups and name == r"\exp")
     if name not in takes or is_misused or (name.startswith("O") and (function.sups or not is_bracketed)):
         raise function.refusal(
             rf"{spelled([function])} is not read so: write f(x), \max\{{a, b\}}, \max_{{k \in [K]}} or "

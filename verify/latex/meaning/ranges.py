@@ -9,7 +9,7 @@ import sympy as sp
 from verify.latex.meaning.context import Context
 from verify.latex.meaning.definedness import is_whole
 from verify.latex.meaning.names import name_of, variable_in
-from verify.latex.notation.atoms import Atom, Atoms, has_sign, is_sign, listed, only, spelled, split
+from verify.latex.notation.atoms import Atom, Atoms, has_sign, is_sign, listed, only, spelled, split, within
 from verify.latex.vocabulary import COMPARING
 
 Ends = tuple[sp.Expr, sp.Expr]
@@ -60,6 +60,20 @@ def bind(context: Context, clause: Clause, top: Atoms | None = None) -> tuple[Co
     for each in letters:
         context = _bound(context, each, ends)
     return context, letters
+
+
+def require_integers(clause: Clause, letters: list[Atom], formula: Atoms) -> None:
+    r"""`0 \le x \le 1` may as well be an interval, unless its letter is an index by use or by custom."""
+    if has_sign(clause.atoms, ["=", r"\in"]):
+        return
+    subscripts = {name_of(each, 0).letter for atom in within(formula) for each in within(atom.sub or ())}
+    customary = "hijklmn" + "st" * (spelled(clause.atoms[:2]) == r"1\le")
+    for letter in letters:
+        if letter.nucleus not in subscripts and letter.nucleus not in set(customary):
+            raise letter.refusal(
+                rf"{name_of(letter)} may be real, and only integers are run over: write it = 1, \dots, n, "
+                "or declare it and state the claim for each value"
+            )
 
 
 def _ends(context: Context, sign: Atom, right: Atoms, top: Atoms | None) -> Ends | None:

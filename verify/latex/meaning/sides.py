@@ -38,8 +38,12 @@ def _signs(tree: Tree) -> list[Atom]:
     return [_atom(child) for child in tree.children if not isinstance(child, lark.Tree)]
 
 
+def _atoms(*trees: Tree) -> list[Atom]:
+    return [leaf.value for tree in trees for leaf in tree.scan_values(lambda _: True)]
+
+
 def _text(*trees: Tree) -> str:
-    return spelled([leaf.value for tree in trees for leaf in tree.scan_values(lambda _: True)])[:60]
+    return spelled(_atoms(*trees))[:60]
 
 
 def _sum(context: Context, tree: Tree) -> sp.Expr:
@@ -142,7 +146,8 @@ def _application(context: Context, tree: Tree) -> sp.Expr:
 
 
 def _total(context: Context, tree: Tree) -> sp.Expr:
-    return totals.total(context, _atom(tree), lambda inner: _term(inner, _trees(tree)[0]))
+    (term,) = _trees(tree)
+    return totals.total(context, _atom(tree), lambda inner: _term(inner, term), _atoms(term))
 
 
 def _integral(context: Context, tree: Tree) -> sp.Expr:

@@ -10,10 +10,11 @@ from verify.claims.indexed import MaxOver, MinOver
 from verify.latex.meaning import algebra
 from verify.latex.meaning.binders import branch, over, parts_of
 from verify.latex.meaning.context import Context, Limit
+from verify.latex.meaning.matching import match
 from verify.latex.meaning.names import name_of
-from verify.latex.meaning.ranges import Clause, bind, clauses_in
+from verify.latex.meaning.ranges import Clause, bind, clauses_in, require_integers
 from verify.latex.meaning.relations import conjuncts
-from verify.latex.notation.atoms import Atom, spelled, split, within
+from verify.latex.notation.atoms import Atom, Atoms, spelled, split, within
 
 MAX_TERMS = 10_000
 _ENDLESS = 100  # What a series or an integral counts as, in terms.
@@ -22,9 +23,12 @@ _KINDS = {r"\sum": sp.Sum, r"\prod": sp.Product, r"\max": MaxOver, r"\min": MinO
 _NEUTRAL = {r"\sum": sp.S.Zero, r"\prod": sp.S.One}
 
 
-def total(context: Context, sign: Atom, term: Term) -> sp.Expr:
-    inner, letters = _under(context, sign)
+def total(context: Context, sign: Atom, term: Term, atoms: Atoms) -> sp.Expr:
+    """`atoms` are those of its term."""
+    inner, letters = _under(context, sign, atoms)
     value, conditions = _number(term(inner), sign), inner.guards[len(context.guards) :]
+    if sign.text == r"\prod" and _ends_in_another(value, inner.limits[-1]):
+        raise sign.refusal("this product may end before the next one, or hold it: put each in brackets")
     if conditions:
         value = branch(sp.And(*conditions), value, _NEUTRAL[sign.text])
     for limit in reversed(inner.limits[len(context.limits) :]):
@@ -32,6 +36,12 @@ def total(context: Context, sign: Atom, term: Term) -> sp.Expr:
     for letter in letters:
         context.close(letter)
     return _affordable(value, sign)
+
+
+def _ends_in_another(term: sp.Expr, limit: Limit) -> bool:
+    return any(
+        each.has(sp.Product) and limit.symbol not in each.free_symbols for each in sp.Mul.make_args(term)
+    )
 
 
 def _affordable(value: sp.Expr, sign: Atom) -> sp.Expr:
@@ -56,13 +66,15 @@ def _sum(term: sp.Expr, limit: Limit) -> sp.Expr:
     return sp.Mul(*outside, over(sp.Sum, sp.Mul(*inside), limit))
 
 
-def _under(context: Context, sign: Atom) -> tuple[Context, list[Atom]]:
+def _under(context: Context, sign: Atom, term: Atoms) -> tuple[Context, list[Atom]]:
     """With the indices bound, and with any conditions after them as guards."""
     letters: list[Atom] = []
     clauses = clauses_in(sign.sub) if sign.sub and len(sign.sups) <= 1 else []
     for clause in clauses:
         top = sign.sups[0] if sign.sups and not letters else None
-        if _brings_an_index(clause, letters) and (bound := bind(context, clause, top)):
+        if _brings_an_index(context, clause, letters) and (bound := bind(context, clause, top)):
+            if letters or sign.text not in _NEUTRAL:
+                require_integers(clause, bound[1], term)
             context, letters = bound[0], letters + bound[1]
         elif letters and clause.atoms and not clause.letters and sign.text in _NEUTRAL:
             context = replace(context, guards=(*context.guards, *conjuncts(context, clause.atoms, sign)))
@@ -79,11 +91,14 @@ def _under(context: Context, sign: Atom) -> tuple[Context, list[Atom]]:
     return context, letters
 
 
-def _brings_an_index(clause: Clause, letters: list[Atom]) -> bool:
+def _brings_an_index(context: Context, clause: Clause, letters: list[Atom]) -> bool:
     r"""After the first range, `j \ge i` and `\Delta_k > 0` are conditions."""
     sides, signs = split(clause.atoms, ["=", r"\in", "<", r"\le"])
-    named = {name_of(side[0]) for side in sides[len(signs) > 1 :][:1] if side}
-    return not letters or (bool(signs) and not named & set(map(name_of, letters)))
+    subject = sides[len(signs) > 1][:1]
+    known = match(context, subject[0]) if subject else None
+    if known and known.indices:
+        return False
+    return not letters or bool(signs and not (known and known.name in context.bound))
 
 
 def integral(context: Context, sign: Atom, variable: Atom, term: Term) -> sp.Expr:

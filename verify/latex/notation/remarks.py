@@ -15,12 +15,12 @@ _CONJUNCTION = re.compile(r"(and )?(and|so|so that|hence|thus|therefore|whence|w
 _REASON = re.compile(
     r"(by|since|because|as(?! long| soon)|using|from|due|according|see|cf|recall|note|(where )?we)\b"
 )
-_QUALIFIER = re.compile(
+_QUALIFIER = re.compile(  # A remark does not begin with one.
     r"\b(for|if|iff|when|whenever|where|unless|otherwise|else|or|provided|assuming|given|under|with|w\.\w|"
     r"a\.s|almost|on|such|s\.t|subject|long|soon|once|only|except|up to|eventually|asymptotically|often|"
     r"in (expectation|probability)|mod|times|plus|minus|terms?|const(ant)?)\b"
 )
-# Those that give a remark away wherever they stand in it. The others may be its own words.
+# Nor does it have one of these anywhere.
 _STRONG_QUALIFIER = re.compile(
     r"\b(if|iff|when|whenever|unless|otherwise|provided|assuming|probability|w\.\w|almost|up to|only|"
     r"for (all|any|each|every|some|large|small|sufficiently)|for$)\b"
@@ -76,9 +76,7 @@ def after_remark(text: Atoms, is_apart: bool, is_left: bool) -> list[Atom]:
     """What is left once a remark is dropped. Only a bracket can show where one ends."""
     first, words = text[0], phrase(text[0])
     is_reason, is_bracketed = bool(_REASON.match(words)), first.text.lstrip()[:1] in ("(", "[")
-    qualifies = _QUALIFIER.match(words) or (
-        not is_bracketed and (_STRONG_QUALIFIER if is_apart else _QUALIFIER).search(words)
-    )
+    qualifies = _QUALIFIER.match(words) or (not is_bracketed and _STRONG_QUALIFIER.search(words))
     adds_a_condition = text[1:] and re.search(r"\b(if|when|provided)$", words)
     if (qualifies and not is_reason) or adds_a_condition or has_sign(text, _LIMITS):
         raise first.refusal(f'"{words}" may change the claim: state it by `% hcb assume`, or move it out')
@@ -86,7 +84,7 @@ def after_remark(text: Atoms, is_apart: bool, is_left: bool) -> list[Atom]:
         closings = (position for position, atom in enumerate(text) if _closes(atom))
         return list(text[next(closings, len(text)) + 1 :])
     goes_on = text[1:] and (is_left or is_sign(text[1], INFIXES - {"-"} if is_reason else INFIXES))
-    is_unclear = has_sign(text, COMPARING) or not (is_apart or first.text.startswith(" "))
+    is_unclear = has_sign(text, COMPARING) or not (is_apart and re.search("[a-z]{2}", words))
     if goes_on or (is_unclear and not is_reason):
         raise first.refusal(f'"{words}" may be a remark or part of the formula: put a remark after &&')
     return []

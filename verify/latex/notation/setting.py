@@ -196,6 +196,15 @@ class _Setter:
         self._stream.argument()
         return [Atom(r"\quad", token)] if token.text == r"\hspace" else []
 
+    def _with_option(self, token: Token) -> list[Atom]:
+        self._stream.optional()
+        return self._field() if token.text in words.WRAPPERS else []
+
+    def _equation_number(self, _: Token) -> list[Atom]:
+        while not self._stream.has_ended:
+            self._stream.pop()
+        return []
+
     def _inner_display(self, token: Token) -> list[Atom]:
         if re.match(r"\[[tbc]\]", text_of(self._stream.waiting[:-4:-1])):
             self._stream.optional()
@@ -241,6 +250,8 @@ _CONSTRUCTS: dict[str, Callable[[_Setter, Token], list[Atom]]] = {
     **dict.fromkeys([*words.INVISIBLE_WITH_ARGUMENT, r"\hspace"], _Setter._skipped),
     **dict.fromkeys(words.INVISIBLE, lambda *_: []),
     **dict.fromkeys(words.WRAPPERS, lambda setter, _: setter._field()),
+    **dict.fromkeys([r"\displaybreak", r"\MoveEqLeft", r"\smash"], _Setter._with_option),
+    **dict.fromkeys([r"\eqno", r"\leqno"], _Setter._equation_number),
     **{rf"\begin{{{name}}}": _Setter._inner_display for name in words.INNER_DISPLAYS},
     **{rf"\end{{{name}}}": lambda *_: [] for name in words.INNER_DISPLAYS},
 }

@@ -29,7 +29,7 @@ class Expander:
         self._conditionals = Conditionals(self.stream, self._macros)
         self._groups: list[dict[str, Macro | None]] = []  # What each name meant before each open group.
         self._file_depths = [(0, 0)]  # The groups and conditionals that were open as each file began.
-        self._in_preamble, self._is_global = True, False
+        self._in_preamble = self._is_global = False
         self._typed = len(self.stream.waiting)  # The waiting tokens that no macro made.
         self._made = self._work = 0
         self._is_in_scrap = False  # Whether `expanded` is at work.
@@ -40,6 +40,7 @@ class Expander:
             r"\endinput": self._end_input,
             r"\let": self._let,
             r"\global": lambda _: setattr(self, "_is_global", True),
+            r"\documentclass": lambda _: setattr(self, "_in_preamble", True),
             r"\begin": self._begin,
             r"\end": self._end,
             r"\begingroup": lambda _: self._groups.append({}),
@@ -178,7 +179,8 @@ class Expander:
             macro = replace(macro, doubt="is defined under a condition that only TeX can decide")
         elif self._groups and not self._is_global:
             self._groups[-1].setdefault(name, self._macros.get(name))
-        if name not in (r"\[", r"\]", r"\par") and name not in self._primitives:
+        is_restyled = name in (r"\[", r"\]") and self.stream.last.source.is_package
+        if not (is_restyled or name == r"\par" or name in self._primitives):
             self._macros[name] = macro
 
     def _close_group(self) -> None:

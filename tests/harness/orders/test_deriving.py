@@ -24,6 +24,13 @@ def test_the_order(row):
     assert verify.order_of(f, *growing, given=given) == order
 
 
+def test_discounts_logarithms_that_bend_and_exponentials():
+    assert verify.order_of(Sum(t * (1 - 1 / K) ** t, (t, 1, sp.oo)), K) == K**2
+    assert verify.order_of(Sum(log(1 + K / t), (t, 1, T)), T, K, given=[T >= K**2]) == K * log(T)
+    assert verify.order_of(Sum(t * 2**t, (t, 1, T)), T) == T * 2**T
+    assert verify.order_of(log(a + b * T / K), T, K, given=[T >= K, a >= 1]) == log(1 + T / K)
+
+
 def test_an_order_keeps_the_symbols_as_they_were_declared_and_ignores_the_sign():
     n = sp.Symbol("n")
     assert verify.order_of(3 - 0.5 * n**2, n) == n**2

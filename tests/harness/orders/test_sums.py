@@ -18,7 +18,7 @@ SIZES = [30, 300, 10**4, 10**5]
 def drawn(random):
     """A term, the first index, and a regime."""
     bends = [k, k + m, Min(k, m), Max(k, m), k**2 + m, Min(1, m / k), 1 + sqrt(m / k)]
-    slow = [1, 1, log(k + 1), log(1 + k / m), log(k * m), log(3 * n / k), exp(-k / m)]
+    slow = [1, 1, log(k + 1), log(1 + k / m), log(k * m), log(3 * n / k), log(1 + m / k), exp(-k / m)]
     term = random.choice(bends) ** Rational(random.choice([-4, -2, -1, 1, 2]), 2) * random.choice(slow)
     return term * random.choice([1, 1, 1 / sqrt(k)]), random.choice([1, 1, m]), random.choice([2 * m, m**2])
 

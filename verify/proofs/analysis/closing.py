@@ -181,7 +181,8 @@ def _limit(e: sp.Limit, given: Hypotheses) -> Expr | None:
     if not all(_can_approach(old, end, way, given) for way in ways):
         raise Undecided(f"`{e}` leaves the assumptions of `{old}`, by which sympy may have simplified it.")
     values = [limit(*opened, end, way, given) for way in ways]
-    return None if None in values or not is_zero(values[0] - values[-1]) else values[0]
+    first, last = values[0], values[-1]
+    return None if first is None or last is None or not is_zero(first - last) else first
 
 
 def _can_approach(x: sp.Symbol, end: Expr, side: int, given: Hypotheses) -> bool:

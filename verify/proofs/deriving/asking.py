@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextvars import Context
 from dataclasses import replace
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 import sympy as sp
 from sympy import Expr
@@ -25,7 +25,7 @@ PATIENCE = 120  # Seconds. Budgets count steps, and this only ends a hang.
 
 Answer = TypeVar("Answer")
 Asked = TypeVar("Asked", bound=Symbolic)
-Given = Boolean | Iterable[Boolean]
+Given: TypeAlias = Boolean | Iterable[Boolean]
 
 
 def answered(caller: str, question: Asked, given: Given, work: Callable[[Asked], Answer]) -> Answer:

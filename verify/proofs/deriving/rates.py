@@ -54,7 +54,7 @@ def _order(claim: BigO) -> Expr:
     for guess in _guesses(question, obstacles):
         try:
             _require_same_order(question, guess)
-            return _without_needless_terms(question, guess).xreplace(question.variables)
+            return _as_powers(_without_needless_terms(question, guess)).xreplace(question.variables)
         except Unsettled as obstacle:
             obstacles.append(obstacle)
     raise obstacles[0] if obstacles else Unsettled("its order is not found among powers and logarithms.")
@@ -141,6 +141,19 @@ def _tidied(g: Expr, question: Question) -> Expr:
             with contextlib.suppress(Unsettled):
                 tidier[logarithm] = sp.log(1 + _by_magnitudes(replace(question, f=logarithm.args[0] - 1)))
     return g.xreplace(tidier)
+
+
+def _as_powers(g: Expr) -> Expr:
+    """With 2^n for exp(n log 2), and each exponent over one denominator."""
+
+    def rewritten(power: Expr) -> Expr:
+        base, exponent = power.as_base_exp()
+        logarithms = [part for part in sp.Mul.make_args(exponent) if isinstance(part, sp.log)]
+        if base is sp.E and logarithms:
+            base, exponent = logarithms[0].args[0], exponent / logarithms[0]
+        return base ** sp.together(exponent)
+
+    return g.replace(lambda part: isinstance(part, sp.Pow | sp.exp), rewritten)
 
 
 def _require_same_order(question: Question, g: Expr) -> None:

@@ -231,7 +231,8 @@ class Magnitudes:
 
     def _led_by(self, sign: int, e: sp.Add, upper: Magnitude) -> Bounds | None:
         """If the terms of this sign are all there is, or outgrow the others."""
-        parts = [self.of(term) for term in e.args]
+        fixed, moving = e.as_independent(*self.variables, as_Add=True)  # Hypotheses may sign the fixed part.
+        parts = [self.of(term) for term in (*sp.Add.make_args(moving), fixed) if term != 0]
         lowers = [part.lower for part in parts if part.sign == sign and part.lower]
         against = [part.upper for part in parts if part.sign != sign]
         if not lowers:

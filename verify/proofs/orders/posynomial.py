@@ -77,7 +77,8 @@ class Magnitude:
         if len(below) == 1:  # A single divisor goes into the exponents, where it can cancel.
             (divisor,) = below
             above, below = frozenset(quotient(term, divisor) for term in above), UNIT
-        return Magnitude(_raised(above, abs(power)), _raised(below, abs(power)))
+        size = max(power, -power)
+        return Magnitude(_raised(above, size), _raised(below, size))
 
     def across(self, other: "Magnitude") -> tuple[Posynomial, Posynomial]:
         """Both sides of self <= other, with the denominators multiplied out."""

@@ -8,6 +8,7 @@ where C depends on no variable. If a > -1 the last half of the terms make the su
 """
 
 import contextlib
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -26,6 +27,15 @@ LATE_START = 2  # At 0 a term does not change as a power does, and at 1 its loga
 class Slopes(NamedTuple):
     least: Expr
     most: Expr
+
+
+class Bend(NamedTuple):
+    """A part of a term, which has the order of `before` up to k = tie, and of `after` from there."""
+
+    part: Expr
+    tie: Expr
+    before: Expr
+    after: Expr
 
 
 FLAT = Slopes(sp.S.Zero, sp.S.Zero)
@@ -52,6 +62,8 @@ def _order(total: Total, scope: Scope) -> Expr:
     low, high = total.low, total.high
     if not scope.signs(low - 1) <= NONNEGATIVE:
         raise Unsettled("a sum may start before 1")
+    if (discounted := _discounted(total, scope)) is not None:
+        return discounted
     slopes = _slopes(total.term, total, scope)
     if high is not oo and scope.signs(slopes.least + 1) == POSITIVE:
         return count * total.at(high)
@@ -75,17 +87,22 @@ def _count(total: Total, scope: Scope) -> Expr:
 
 
 def _least(count: Expr, other: Expr) -> Expr:
-    """The order of the less of the two."""
     return other if count is oo else sp.Min(count, other)
+
+
+def _ratio(e: Expr, k: sp.Symbol, scope: Scope) -> Expr | None:
+    """r, if e is a positive multiple of r^k for a positive r."""
+    base, exponent = e.as_base_exp()
+    rate = exponent.diff(k)
+    if base.has(k) or rate.has(k) or rate == 0 or scope.signs(base) != POSITIVE:
+        return None
+    return base**rate
 
 
 def _geometric(total: Total, count: Expr, scope: Scope) -> Expr | None:
     """With a ratio r below 1, the sum has the order of its first term times min(count, 1 / (1 - r))."""
-    base, exponent = total.term.as_base_exp()
-    rate = exponent.diff(total.k)
-    if base.has(total.k) or rate.has(total.k) or rate == 0 or scope.signs(base) != POSITIVE:
+    if (ratio := _ratio(total.term, total.k, scope)) is None:
         return None
-    ratio = base**rate
     if scope.signs(1 - ratio) == POSITIVE:
         return total.at(total.low) * _least(count, 1 / (1 - ratio))
     ends_well = count is not oo and (total.reaches_its_end or not variables_in(scope, ratio))
@@ -94,22 +111,24 @@ def _geometric(total: Total, count: Expr, scope: Scope) -> Expr | None:
     return None
 
 
-def _across_a_bend(total: Total, scope: Scope) -> Expr:
-    """A sum, maximum or minimum of two powers of k has the order of one of them on each side of their tie.
+def _discounted(total: Total, scope: Scope) -> Expr | None:
+    """From a fixed start, a factor r^k with r just below 1 ends the sum at about 1 / (1 - r)."""
+    for factor in () if variables_in(scope, total.low) else sp.Mul.make_args(total.term):
+        ratio = _ratio(factor, total.k, scope)
+        if ratio is not None and scope.tends_to_infinity(horizon := 1 / (1 - ratio)):
+            rest = total.of(total.term / factor)
+            _slopes(rest.term, rest, scope)  # So the later terms add no more than a constant share.
+            return total.of(factor).at(total.low) * _order(
+                replace(rest, high=_least(total.high, horizon)), scope
+            )
+    return None
 
-    Moving the tie by a constant factor changes no order.
-    """
-    k = total.k
-    for bend in sorted(total.term.atoms(sp.Add, sp.Max, sp.Min), key=sp.default_sort_key):
-        powers = _powers_in(bend, k)
-        if len(powers) != 2 or _is_under_a_logarithm(bend, total.term):
-            continue
-        (p, slow), (q, fast) = sorted(powers.items())
-        _, tie = ((slow / fast) ** (1 / (q - p))).as_independent(*scope.variables, as_Add=False)
-        before, after = slow * k**p, fast * k**q
-        if isinstance(bend, sp.Min):
-            before, after = after, before
-        head, tail = (total.of(total.term.xreplace({bend: part})) for part in (before, after))
+
+def _across_a_bend(total: Total, scope: Scope) -> Expr:
+    """On each side of a bend the term has the order of a simpler one."""
+    for bend in _bends(total):
+        _, tie = bend.tie.as_independent(*scope.variables, as_Add=False)  # A constant changes no order.
+        head, tail = (total.of(total.term.xreplace({bend.part: part})) for part in (bend.before, bend.after))
         if total.high is not oo and scope.signs(tie - total.high) <= NONNEGATIVE:
             return _order(head, scope)
         if scope.signs(total.low - tie) <= NONNEGATIVE:
@@ -123,10 +142,30 @@ def _across_a_bend(total: Total, scope: Scope) -> Expr:
     raise Unsettled(f"no rule covers `{total.expression}`")
 
 
+def _bends(total: Total) -> Iterator[Bend]:
+    """Each sum, maximum or minimum of two powers of k, and each log(1 + u) for a power u."""
+    k = total.k
+    for part in sorted(total.term.atoms(sp.Add, sp.Max, sp.Min, sp.log), key=sp.default_sort_key):
+        is_a_logarithm = isinstance(part, sp.log)
+        powers = _powers_in(part.args[0] if is_a_logarithm else part, k)
+        if len(powers) != 2 or _is_under_a_logarithm(part, total.term):
+            continue
+        (p, slow), (q, fast) = sorted(powers.items())
+        sides = [slow * k**p, fast * k**q]  # The larger, before the tie and after it.
+        if isinstance(part, sp.Min):
+            sides.reverse()
+        if is_a_logarithm:
+            if not (part.args[0].is_Add and 1 in sides):
+                continue
+            u = part.args[0] - 1
+            sides = [u if side == 1 else sp.log(2 + u) for side in sides]
+        yield Bend(part, (slow / fast) ** (1 / (q - p)), *sides)
+
+
 def _powers_in(bend: Expr, k: sp.Symbol) -> dict[sp.Rational, Expr]:
     """The coefficient of each power of k. It is empty if a part is no such power."""
     powers: dict[sp.Rational, Expr] = {}
-    for part in bend.args:
+    for part in bend.args if isinstance(bend, sp.Add | sp.Max | sp.Min) else ():
         coefficient, power = part.as_coeff_exponent(k)
         if coefficient.has(k) or not power.is_Rational:
             return {}
@@ -136,7 +175,7 @@ def _powers_in(bend: Expr, k: sp.Symbol) -> dict[sp.Rational, Expr]:
 
 def _is_under_a_logarithm(part: Expr, term: Expr) -> bool:
     """There a change by a constant factor may change the order."""
-    return any(logarithm.has(part) for logarithm in term.atoms(sp.log))
+    return any(logarithm.args[0].has(part) for logarithm in term.atoms(sp.log))
 
 
 def _slopes(e: Expr, total: Total, scope: Scope) -> Slopes:

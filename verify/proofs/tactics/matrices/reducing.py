@@ -1,12 +1,12 @@
 """The methods. Each multiplies the matrices out, and leaves a goal about numbers to the others."""
 
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cached_property, partial
 from itertools import product
 
-from verify.proofs.kernel import facts
+from verify.proofs.kernel import facts, matrix_facts
 from verify.proofs.kernel.goals import Goal
-from verify.proofs.kernel.matrices import definite, entry, semidefinite
+from verify.proofs.kernel.matrices import definite, semidefinite
 from verify.proofs.kernel.polynomials import margin, normal
 from verify.proofs.kernel.terms import (
     FALSE,
@@ -18,18 +18,18 @@ from verify.proofs.kernel.terms import (
     Term,
     conjuncts,
     implies,
-    over,
     replaced,
+    rewritten,
     subterms,
 )
 from verify.proofs.tactics.arithmetic.linear import linear
+from verify.proofs.tactics.matrices.entries import about_sequences, as_sums
 from verify.proofs.tactics.matrices.instances import NUMBERS, Instance, Instances, numbers_in
 from verify.proofs.tactics.matrices.knowledge import Knowledge
 from verify.proofs.tactics.proof import Proof, Tactic
 from verify.proofs.tactics.search import Search, closed_parts
 
 MAX_INSTANCES = 16  # In one round. More would swamp the solver.
-MAX_FACTORS = 4  # Of a product that is written as sums.
 
 
 def matrix_condition(goal: Goal, search: Search) -> "Proof | None":
@@ -45,16 +45,15 @@ def matrix_condition(goal: Goal, search: Search) -> "Proof | None":
 def matrices(goal: Goal, search: Search) -> "Proof | None":
     if (reduction := _reduction(goal, search)) is None:
         return None
-    goals = []
     for reduced in reduction.goals():
-        goals.append(reduced)
         if proof := reduction.attempt(reduced, search.follows):
             return proof
-    for depth, reduced in product(
-        {0: None, search.depth: None}, dict.fromkeys([*reduction.as_sums, *goals[1:]])
-    ):
+    _, *with_instances = reduction.goals()
+    in_sums = [(reduced, partial(about_sequences, search=search)) for reduced in reduction.as_sums]
+    ways = [*in_sums, *((reduced, search.prove) for reduced in dict.fromkeys(with_instances))]
+    for depth, (reduced, tactic) in product(sorted({0, search.depth}), ways):
         with search.allowing(depth):
-            if proof := reduction.attempt(reduced, search.prove):
+            if proof := reduction.attempt(reduced, tactic):
                 return proof
     return None
 
@@ -125,15 +124,29 @@ class Reduction:
 
     def goals(self) -> Iterator[Goal]:
         yield self.plain
+        if self._by_the_trace:
+            yield self._with_sums_of_rows.assuming(*self._by_the_trace)
         yield self._with_close_instances
         yield self._with_far_instances
 
     @cached_property
-    def _with_close_instances(self) -> Goal:
-        """They speak of no number that the goal lacks."""
+    def _by_the_trace(self) -> list[Term]:
+        """The bounds on determinants that have a size in them. Powers are hard enough with no other fact."""
+        determined = [u.parts[0] for u in numbers_in(self.plain.claim) if u.head == "det"]
+        sized = [m for m in determined if m.shape[0] in _outside_matrices(self.plain.claim)]
+        instances = (Instance(matrix_facts.determinant_and_trace, (m,), (m,)) for m in sized)
+        return [formula for instance in instances for formula in self.instances.cite(instance)]
+
+    @cached_property
+    def _with_sums_of_rows(self) -> Goal:
         summed = [formula for h in self.plain.given if h.head == "all" for formula in self._summed(h)]
         self.instances.numbers += [u for u in numbers_in(*summed) if u not in self.instances.numbers]
-        return self._with_instances(self.plain.assuming(*summed), 0)
+        return self.plain.assuming(*summed)
+
+    @cached_property
+    def _with_close_instances(self) -> Goal:
+        """They speak of no number that the goal lacks."""
+        return self._with_instances(self._with_sums_of_rows, 0)
 
     @cached_property
     def _with_far_instances(self) -> Goal:
@@ -183,7 +196,7 @@ class Reduction:
             return []
         parts = subterms(*formulas)
         first = int(any(u.head in (*TOTALS, "all") and u.parts[0] is ONE for u in parts))
-        sums = {u: _as_sums(u, first) for u in parts if u.head in ("trace", "entry") and not u.loose}
+        sums = {u: as_sums(u, first) for u in parts if u.head in ("trace", "entry") and not u.loose}
         claim, *given = (replaced(formula, sums) for formula in formulas)
         given = [new for old, new in zip(formulas[1:], given, strict=True) if self.known.carry(old, new)]
         if normal(self.known.reduced(claim)) is not normal(self.known.reduced(self.goal.claim)):
@@ -221,31 +234,10 @@ class Reduction:
                     yield from self._rewritten([shown] if shown else [])
 
 
+def _outside_matrices(u: Term) -> list[Term]:
+    return subterms(rewritten(u, lambda part, _: ZERO if part.head in NUMBERS else None))
+
+
 def _scale_free(relation: Term) -> tuple[str, Term]:
     gap = margin(relation)
     return relation.head, gap.scaled(1 / abs(gap.in_order()[0][1])).as_term() if gap else ZERO
-
-
-def _as_sums(number: Term, first: int) -> Term:
-    """Their indices start at `first`, though entries count from 0."""
-    m, *place = number.parts
-    word = m.parts if m.head == "@" else (m,)
-    if len(word) > MAX_FACTORS or m.head == "identity":
-        return number
-
-    def one(letter: Term, row: Term, column: Term) -> Term:
-        return (
-            entry(letter.parts[0], column, row) if letter.head == "transpose" else entry(letter, row, column)
-        )
-
-    def summed(size: Term, body: Callable[[Term], Term]) -> Term:
-        return over("sum", first, size - 1 + first, lambda k: body(k - first))
-
-    def along(letters: tuple[Term, ...], row: Term, column: Term) -> Term:
-        if len(letters) == 1:
-            return one(letters[0], row, column)
-        return summed(letters[0].shape[1], lambda k: one(letters[0], row, k) * along(letters[1:], k, column))
-
-    if place or m.shape[0] is ONE:
-        return along(word, *(place or (ZERO, ZERO)))
-    return summed(m.shape[0], lambda k: along(word, k, k))

@@ -71,7 +71,7 @@ class Printer:
         return (f"{name}({', '.join(map(self, u.parts))})" if u.parts else name), ATOM
 
     def _sum(self, u: Term) -> tuple[str, int]:
-        if (flat := add(*u.parts)) is not u:
+        if u.head == "+" and (flat := add(*u.parts)) is not u:
             return self._text(flat)
         texts = [self(part) for part in u.parts]
         first = next((text for text in texts if not text.startswith("-")), texts[0])

@@ -4,6 +4,7 @@ import contextlib
 import math
 from dataclasses import replace
 from fractions import Fraction
+from itertools import islice
 
 import numpy as np
 import sympy as sp
@@ -58,17 +59,13 @@ def _best_batches(search: Search) -> list[Tried]:
 def _confirmed(batch: Tried, search: Search, scale: Fraction) -> list[Fraction]:
     """At its best point that intervals can judge. The very best may have right = 0, or too long a sum."""
     ratios: list[Fraction] = []
-
-    def note(inside: Inside) -> bool:
-        with contextlib.suppress(Undefined):
-            ratios.append(_ratio_at(inside, search, scale))
-        # Where that is cheap the point is read in every way, since a jump may lie between two readings.
-        return search.has_long_sums
-
     ranked = batch.best(int((batch.relative >= -1).sum()))
     for rank in RANKS:
         if rank < len(ranked.relative) and not ratios:
-            search.examined(ranked.picked([rank]), note)
+            # Where that is cheap the point is read in every way, since a jump may lie between two readings.
+            for inside in islice(search.readings(ranked.picked([rank])), 1 if search.has_long_sums else None):
+                with contextlib.suppress(Undefined):
+                    ratios.append(_ratio_at(inside, search, scale))
     return ratios
 
 

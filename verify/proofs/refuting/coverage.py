@@ -1,18 +1,21 @@
 """What it means that a search found no counterexample. It is support only where a failure could not hide."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
+from hcb.maths.arrays import Floats
 from verify.proofs.kernel.functions import function, unfolded
 from verify.proofs.kernel.terms import (
     BINDERS,
     PROPERTIES,
     SIGNATURES,
     SYMBOLS,
+    TOTALS,
     Term,
+    both,
     call,
     is_whole,
     le,
@@ -21,7 +24,7 @@ from verify.proofs.kernel.terms import (
     replaced,
     subterms,
 )
-from verify.proofs.printing import text
+from verify.proofs.printing import Printer, text
 from verify.proofs.reading import floats
 from verify.proofs.refuting import trends
 from verify.proofs.refuting.climbs import Tried
@@ -34,6 +37,8 @@ _FEWEST_POINTS, _FEWEST_AT_A_SIZE = 200, 10  # That meet the hypotheses.
 _LARGEST_CONSTANT = 1000  # One this large, or as small, can make a failure finer or farther than is searched.
 _TIGHT = 1e-6  # A smaller share of the sides is no margin.
 _TIGHTENING = Fraction(1, 100)  # How far the control goes past the best point, as a share of the sides.
+_SUMMED_ROUNDING = 1e-9  # What rounding can come to over ten thousand terms.
+_PLAIN = 4  # The largest numerator or denominator of a plain constant.
 _JUMPS = ("floor", "sin", "cos")
 
 
@@ -48,7 +53,8 @@ class Support:
 
 def assess(search: Search) -> Support | Found | str:
     """After a thorough search: its support, a counterexample that lay further out, or what could hide one."""
-    paths = list(trends.paths(search))
+    long, far = list(trends.toward_large_sizes(search)), list(trends.toward_the_ends(search))
+    paths = [*long, *far]
     for batch in (batch for path in paths for batch in path.batches):
         if batch.region.terms <= 4 * MOST_TERMS and (found := search.confirmed(batch)):
             return found
@@ -56,8 +62,9 @@ def assess(search: Search) -> Support | Found | str:
         if reason := hiding_place(search):
             return reason
     for path in paths:
-        if any(batch.height > 0 for batch in path.batches):
+        if any(batch.height > _SUMMED_ROUNDING for batch in path.batches):
             return f"Floats suggest a failure as {path.edge}, too far out to confirm."
+    for path in paths if _has_a_tuned_constant(search) else far:
         if search.claim.head != "==" and trends.is_closing(search, path):
             return f"Its margin is still closing as {path.edge}, so it may fail beyond the search."
     if beyond := trends.fails_beyond_floats(search):
@@ -89,14 +96,15 @@ def _doubtful_points(search: Search) -> str | None:
         if search.examiner.is_tolerant:
             return "It seems to fail by less than its tolerance, which is no proof."
         return "Floats suggest a failure that intervals could not confirm."
-    if search.claim.head == "<" and is_tight:
-        return "Its sides come arbitrarily close, so they may be equal at an isolated point."
+    is_near = max(batch.absolute.max() for batch in search.seen.values()) > -_TIGHT
+    if search.claim.head == "<" and (is_tight or is_near):
+        return "Its sides come very close, so they may be equal at an isolated point."
     return None
 
 
 def _isolated_points(search: Search) -> str | None:
     for u in _parts(search):
-        if u.head in _JUMPS and names_in(u) | ({("", 0)} if u.loose else set()):
+        if u.head in _JUMPS and (u.loose or names_in(u)):
             return f"With `{u.head}` in it, it may fail at isolated points that no search meets."
         tests = subterms(u.parts[0]) if u.head == "if" else u.parts if u.head == "or" else ()
         if any(
@@ -128,12 +136,35 @@ def _few_points(search: Search) -> str | None:
 
 
 def _unreached_branches(search: Search) -> str | None:
-    for test in (u.parts[0] for u in subterms(search.claim) if u.head == "if" and not u.parts[0].loose):
-        for way in (test, negation(test)):
-            estimates = (Estimate(_inside(batch), batch.region.layout) for batch in search.seen.values())
-            if not any((each.violation(way) == 0).any() for each in estimates if each.points.shape[1]):
-                return f"The search met no point at which `{text(way)}`."
+    batches = [batch for batch in search.seen.values() if _count(batch)]
+    for branch in dict.fromkeys(_branches(both(search.claim, *search.statement.hypotheses))):
+        estimates = (Estimate(_inside(batch), batch.region.layout) for batch in batches)
+        if not any((estimate.violation(branch, lenient=True) == 0).any() for estimate in estimates):
+            return f"The search met no point at which `{Printer(search.statement.indices)(branch)}`."
     return None
+
+
+def _branches(u: Term) -> Iterator[Term]:
+    """Formulas that each hold where one piece of it is in effect. A piece that was never met is untested."""
+    if u.head in (*TOTALS, "all", "some"):
+        yield from (Term("some", (*u.parts[:2], branch)) for branch in _branches(u.parts[-1]))
+        return
+    if definition := unfolded(u):
+        yield from _branches(definition)
+        return
+    yield from (branch for part in u.parts for branch in _branches(part))
+    if u.head in _PIECES and (u.loose or names_in(u)):
+        yield from _PIECES[u.head](*u.parts)
+
+
+_PIECES: dict[str, Callable[..., Sequence[Term]]] = {
+    "if": lambda test, *_: (test, negation(test)),
+    "or": lambda *options: options,
+    "max": lambda *parts: [le(call("max", *parts), part) for part in parts],
+    "min": lambda *parts: [le(part, call("min", *parts)) for part in parts],
+    "abs": lambda u: (le(u, 0), le(0, u)),
+    "exp": lambda u: (le(-5, u),),  # Below that, it is as flat as 0.
+}
 
 
 def _between_the_integers(search: Search) -> str | None:
@@ -162,7 +193,7 @@ def _closing_with_size(search: Search) -> str | None:
         return None
     for ladder in search.space.ladders(RUNGS):
         top = search.rungs(ladder, MOST_TERMS)[-1]
-        below = [batch for sizes, batch in search.seen.items() if max(sizes) < max(top)]
+        below = [batch for sizes, batch in search.seen.items() if max(sizes) <= max(top) // 2 + 1]
         grows = [size for size, n in zip(search.space.sizes, top, strict=True) if n == max(top) < size.high]
         if not (below and grows):
             continue
@@ -232,11 +263,22 @@ def _parts(search: Search) -> list[Term]:
     return [u for u in parts if not unfolded(u)]
 
 
+def _has_a_tuned_constant(search: Search) -> bool:
+    """Such as 30 or 1.99, or an iterated logarithm. It takes one to put off a failure to huge sizes.
+
+    Without one, a single sequence that nears the bound says little: true bounds have those too.
+    """
+    parts = _parts(search)
+    numbers = [abs(n) for u in parts if u.value is not None for n in u.value.as_integer_ratio()]
+    logarithms = [u for u in subterms(*(u.parts[0] for u in parts if u.head == "log")) if u.head == "log"]
+    return max(numbers, default=0) > _PLAIN or bool(logarithms)
+
+
 def _count(batch: Tried) -> int:
     return int((batch.relative >= -1).sum())
 
 
-def _inside(batch: Tried) -> np.ndarray:
+def _inside(batch: Tried) -> Floats:
     return batch.points[:, batch.relative >= -1]
 
 

@@ -33,7 +33,7 @@ _MOST_LISTED = 1000  # A longer range is estimated from stretches of its terms, 
 _STRETCHES, _NESTED_STRETCHES = 128, 16  # More of them are more precise, and slower.
 _MOST_VALUES = 2 * 10**7  # In one array.
 _INDEX_AXIS = -3
-_OVERHEAD = 2000  # One operation on an array takes as long as so many of its elements.
+_OVERHEAD = 4000  # One operation on an array takes as long as so many of its elements.
 
 
 class Block(NamedTuple):
@@ -93,7 +93,7 @@ class Estimate:
         known = self.known if u.loose else self.closed
         if u not in known:
             known[u] = _FORMS.get(u.head, Estimate._call)(self, u)
-            self.layout.work += _OVERHEAD + known[u].size
+            self.layout.work += _OVERHEAD + 2 * known[u].size
         return known[u]
 
     def gap(self, relation: Term) -> Gap:
@@ -136,7 +136,9 @@ class Estimate:
             index = first + self._edges(binder, last - first)
         else:
             index = np.arange(low, max(low, high) + 1).reshape(-1, 1, 1)
-        return self._with_index(index), (first <= index) & (index <= last)
+        reached = (first <= index) & (index <= last)
+        self.layout.work += 3 * _OVERHEAD + 5 * reached.size
+        return self._with_index(index), reached
 
     def rows(self, entry: Term) -> Rows:
         """Where the points hold this variable, or this term of a sequence."""
@@ -244,6 +246,9 @@ class Estimate:
             terms = inside._shaken_unevenly(terms)
         self.layout.work += terms.size if _are_running(terms, reached) else np.broadcast(terms, reached).size
         value = _folded(*_FOLDS[u.head], terms, reached) + 0 * count
+        if u.head == "product":  # One that has underflowed on the way has lost its digits.
+            least = _folded(*_FOLDS[u.head], np.where(terms == 0, 1, np.minimum(abs(terms), 1)), reached)
+            value = np.where((least < 1e-300) & (value != 0), np.nan, value)
         return self._shaken(u, value + (value - value), self.shake * (u.head in ("sum", "product")))
 
     def _long_total(self, u: Term, first: Floats, count: Floats) -> Floats:

@@ -81,10 +81,6 @@ class Examiner:
                 return inside
         return None
 
-    def counterexample(self, source: Source, claim: Term | None = None) -> Inside | None:
-        inside = self.examine(source, claim)
-        return inside if inside and inside.holds is False else None
-
     def evaluation(self, inside: Inside, bits: int) -> Exact:
         return Exact({**inside.box, **self.floats}, self.functions, bits)
 

@@ -19,8 +19,10 @@ from verify.proofs.refuting.unknowns import Unknown, names_in, unknowns_of
 Sizes = tuple[int, ...]
 UNDEFINED = -4  # The score where the hypotheses hold, but floats give a side no value.
 _CELLS, _TABLE_OF_A_FUNCTION = 4, 41  # It is constant on quarters, and repeats after a prime number of them.
+_SETTING_UP = 300_000  # The work of making a region.
 _GRID = 50_000  # The most combinations of sizes that are tested against the hypotheses.
-_LENGTHS = (*range(13), 16, 20, 25, 36, 50, 64, 100, 144, 200, 400, 1000, 10_000)
+_NEAR = 13  # So many sizes are tried from the least one on, and then these.
+_LENGTHS = (16, 20, 25, 36, 50, 64, 100, 144, 200, 400, 1000, 10_000)
 
 
 class Scores(NamedTuple):
@@ -45,7 +47,7 @@ class Space:
     @cached_property
     def small_sizes(self) -> list[Sizes]:
         """Those that the hypotheses allow, the smallest first."""
-        ladders = [np.unique(x.clipped(max(x.low, 0) + np.array(_LENGTHS, float))) for x in self.sizes]
+        ladders = [_lengths(size) for size in self.sizes]
         if math.prod(map(len, ladders)) <= _GRID:
             grid = np.array(list(product(*ladders))).reshape(-1 if ladders else 1, len(ladders)).T
         else:
@@ -104,7 +106,7 @@ class Region:
         fixed = {**space.fixed, **{size.use: value for size, value in zip(space.sizes, sizes, strict=True)}}
         reach = max((2, *sizes))
         blocks, self.wraps = _tables(space, fixed, reach)
-        self.layout = Layout(blocks, fixed, space.solved)
+        self.layout = Layout(blocks, fixed, space.solved, work=_SETTING_UP)
         self.slots = [Slot(space.unknowns[name], block) for name, block in blocks.items()]
         self.drawer = Drawer(self.slots, reach, np.random.default_rng(seed), is_wild)
         self.dimension = self.drawer.dimension
@@ -176,6 +178,12 @@ class Region:
         """The hypotheses that a repair meets at their very edge."""
         edges = {frozenset(c.relation.parts) for stage in self.space.stages for c in stage.constraints}
         return {h for h in self.space.given if any(frozenset(u.parts) in edges for u in subterms(h))}
+
+
+def _lengths(size: Unknown) -> Floats:
+    least = max(size.low, 0)
+    lengths = [*(least + np.arange(_NEAR)), *(np.array(_LENGTHS) + least * (least > _NEAR))]
+    return np.unique(size.clipped(np.array(lengths)))
 
 
 _FITS = (

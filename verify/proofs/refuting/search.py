@@ -16,14 +16,17 @@ from verify.proofs.refuting.points import Examiner, Inside, decimal, snapped, so
 from verify.proofs.refuting.regions import UNDEFINED, Region, Sizes, Space
 from verify.proofs.refuting.unknowns import LARGEST, names_in
 
-SECOND = 250_000_000  # The work that takes about that long.
+SECOND = 200_000_000  # The work that takes about that long.
 MOST_TERMS = 260  # Of one table, in the climbs.
 RUNGS = (6, 11, 16, 25, 50, 100, 200)
-_QUICK, _SMALL_SIZES, _LARGE_SIZES, _ONE_RUNG, _CONFIRMING = (
-    int(SECOND * s) for s in (0.15, 1.2, 2.5, 0.6, 2)
-)
+# The shares of work. More of it finds finer failures, and makes giving up slower.
+_QUICK, _CONFIRMING = SECOND // 6, 2 * SECOND
+_SMALL_SIZES, _LARGE_SIZES, _EVERY_SIZE = SECOND, 2 * SECOND, SECOND // 4
+_ONE_RUNG = 2 * SECOND // 3
 _FEW_SIZES, _MANY_SIZES = 12, 40  # How many of the smallest are tried at first, and in all.
+_FEW_POINTS = 24  # The least sample of a size, however costly it is.
 _MOST_FEATURES = 8
+_TIE = -1e-15  # The score of sides that are all but equal.
 
 
 class Found(NamedTuple):
@@ -58,7 +61,7 @@ class Search:
         for batch in self._toward_the_hypotheses():
             order = np.argsort(-np.minimum(batch.relative, -1), kind="stable")
             for place in [*order[:8], *order[8:600:60]][: 3 if batch.region.terms > 50 else None]:
-                if inside := self.examined(batch.picked([place]), is_wanted=lambda _: True):
+                if inside := next(self.readings(batch.picked([place])), None):
                     return inside
         return None
 
@@ -81,31 +84,40 @@ class Search:
         column = [[float(inside.point.get(unknown.use, 1))] for unknown, _ in region.slots]
         return Found(inside, tried(region, self.claim, np.array(column).reshape(-1, 1)))
 
-    def examined(
-        self, point: Tried, is_wanted: Callable[[Inside], bool], claim: Term | None = None
-    ) -> Inside | None:
-        """The point as fractions, read in each of the ways in which floats may stand for them."""
+    def readings(self, point: Tried, claim: Term | None = None) -> Iterator[Inside]:
+        """The point as fractions, in each way that meets the hypotheses: rounded first, then as it is."""
         column, ways = point.points[:, 0], [snapped, decimal]
         if self.claim.head == "<":  # A tie is a failure, and no climb ends exactly on one.
             ways.append(lambda value: Fraction(value).limit_denominator(100))
         values = column[np.isfinite(column)].tolist()
         for convert in {tuple(map(convert, values)): convert for convert in ways}.values():
-            inside = self.examiner.examine(source_in(point.region, column, convert), claim)
-            if inside and is_wanted(inside):
-                return inside
-        return None
+            if inside := self.examiner.examine(source_in(point.region, column, convert), claim):
+                yield inside
+
+    def shows(self, point: Tried, holds: bool) -> Inside | None:
+        """The point as fractions, if intervals show that the claim holds there, or that it fails."""
+        return next((inside for inside in self.readings(point) if inside.holds is holds), None)
 
     def confirmed(self, batch: Tried, claim: Term | None = None) -> Found | None:
-        """The first of its suspects at which intervals show a failure."""
-        limit = self.examiner.work + _CONFIRMING // 4
-        for place in self._suspects(batch):
-            if self.examiner.work > min(limit, _CONFIRMING) and batch.relative[place] < CLEAR:
-                continue
-            if self.examiner.work > limit + _CONFIRMING // 4 or self.examiner.work > 2 * _CONFIRMING:
-                break
+        """The first of its suspects at which intervals show a failure. If all hold, it scores them so."""
+        limit, is_cleared = (
+            min(self.examiner.work + _CONFIRMING // 4, _CONFIRMING),
+            not self.examiner.is_tolerant,
+        )
+        for number, place in enumerate(self._suspects(batch)):
             point = batch.picked([place])
-            if inside := self.examined(point, lambda inside: inside.holds is False, claim):
-                return Found(inside, point)
+            is_owed = number < 2 and point.height > 0 and self.examiner.work < 2 * _CONFIRMING
+            if self.examiner.work > limit and not is_owed:
+                is_cleared &= number > 0
+                break
+            answers = []
+            for inside in self.readings(point, claim):
+                if inside.holds is False:
+                    return Found(inside, point)
+                answers.append(inside.holds)
+            is_cleared &= point.height <= 0 or any(answers)
+        if is_cleared:  # Floats were misled, as they are by an equation that is nearly singular.
+            batch.relative[batch.relative > 0] = batch.absolute[batch.absolute > 0] = _TIE
         return None
 
     def climbs(self) -> Iterator[Tried]:
@@ -122,17 +134,23 @@ class Search:
             for ladder in (ladder for ladder in ladders if height < len(ladder)):
                 below = self.seen[ladder[height - 1]] if height else self.best()
                 yield self.climb(ladder[height], self.claim, share, below)
+        yield from self._every_size()
 
     def climb(self, sizes: Sizes, claim: Term, work: int, hint: Tried | None = None) -> Tried:
         """A sample, random climbs from it, and an ascent. `hint` is a good point of another size."""
         region = self.region(sizes)
         begun, is_large = region.layout.work, region.dimension > 40
-        points = region.sample(60 if is_large else 300)
+        points = region.sample(_FEW_POINTS)
         if hint is not None:
             points = np.hstack([points, region.carried(hint.region, hint.best().points[:, 0])])
         found = tried(region, claim, points)
+        each = (region.layout.work - begun) // points.shape[1]  # No more than this is the work on a point.
+        if each * _FEW_POINTS < work // 2:
+            found = found.joined(tried(region, claim, region.sample(60 if is_large else 300)))
         until = begun + work // (3 if is_large else 2)
         found = found.joined(swarm(found, claim, 6 if is_large else 12, 40, until, self.enough))
+        if each * region.dimension > 10 * work:
+            return found
         return found.joined(ascend(found, claim, begun + work, self.enough))
 
     def rungs(self, ladder: list[Sizes], most_terms: int) -> list[Sizes]:
@@ -151,8 +169,9 @@ class Search:
 
     def _first(self, batches: Iterable[Tried]) -> Found | None:
         for batch in batches:
+            found = self.confirmed(batch)
             self.note(batch)
-            if found := self.confirmed(batch):
+            if found:
                 return found
         return None
 
@@ -192,6 +211,21 @@ class Search:
             ends = swarm(tried(region, feature, start.points), feature, 12, 25, until, enough=np.inf)
             yield (there := tried(region, self.claim, ends.points))
             yield swarm(there, self.claim, 12, 10, until + _ONE_RUNG // 8, self.enough)
+
+    def _every_size(self) -> Iterator[Tried]:
+        """A few plain sequences at each size between the rungs."""
+        ways = list(self.space.ways())[: 1 + len(self.space.sizes)]
+        for grows, others in ways:
+            work = 0
+            for length in range(RUNGS[0], RUNGS[-1]):
+                sizes = tuple(int(n) for n in np.where(grows, length, others(length)))
+                if sizes in self.seen or not self.space.allows(sizes):
+                    continue
+                region = self.region(sizes)
+                if region.terms > MOST_TERMS or work > _EVERY_SIZE // len(ways):
+                    break
+                yield tried(region, self.claim, region.drawer.trends())
+                work += region.layout.work
 
     def _toward_the_hypotheses(self) -> Iterator[Tried]:
         """Batches that have a point inside, as far as floats can tell, and at last those that do not."""
@@ -236,6 +270,8 @@ def _features(claim: Term) -> Iterator[Term]:
         if u.head == "if":
             for relation in (r for r in subterms(u.parts[0]) if r.head in RELATIONS and not r.loose):
                 yield le(0, call("abs", relation.parts[0] - relation.parts[1]))
+        if u.head in ("max", "min") and not u.loose:
+            yield le(0, call("abs", u.parts[0] - u.parts[-1]))
         if u.loose or not u.parts or u.parts[0].head == "real" or not names_in(u.parts[0]):
             continue
         if u.head == "exp":

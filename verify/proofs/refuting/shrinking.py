@@ -14,6 +14,7 @@ from verify.proofs.refuting.search import SECOND, Found, Search
 
 _ONE_ATTEMPT, _ROUNDING = SECOND // 25, SECOND // 2  # Work, on one smaller size and on all exact tests.
 _ATTEMPTS = 10
+_ALL_DIGITS = 14  # Numbers with so many digits are all equally hard to read.
 _MOST_ONE_BY_ONE = 40  # More coordinates than these are rounded only a sequence at a time.
 
 
@@ -66,10 +67,10 @@ def _rounder(search: Search, found: Found, rows: slice, limit: int) -> Found:
     simpler = sorted(
         (place for place in lengths if lengths[place] < _length(column)), key=lengths.__getitem__
     )
-    for place in simpler[: 3 if height > 0 else 30]:
+    for place in simpler[: 3 if search.space.has_sequences or search.has_long_sums else 30]:
         if search.examiner.work > limit:
             break
-        if inside := search.examined(batch.picked([place]), lambda inside: inside.holds is False):
+        if inside := search.shows(batch.picked([place]), holds=False):
             return Found(inside, batch.picked([place]))
     return found
 
@@ -84,7 +85,7 @@ def _options(values: Floats) -> Iterator[Floats]:
         yield from (
             np.sign(values) * float(f"1e{k}") for k in range(min(0, power - 1), max(0, power + 1) + 1)
         )
-    scaled = [values / unit for unit in (sizes.max(), sizes.min())] if len(sizes) > 1 else []
+    scaled = [values / unit for unit in (sizes.max(), sizes.min(), sizes[0])] if len(sizes) > 1 else []
     for each in (values, *scaled):
         if len(values) > 1:
             yield from (np.sign(each), *(np.round(each * parts) / parts for parts in (1, 2, 10, 100)))
@@ -110,4 +111,4 @@ def _awkwardness(value: float) -> float:
     count = (
         min(len(digits), len(f"{abs(fraction.numerator)}{fraction.denominator}")) if digits != (1,) else 0.5
     )
-    return len(SIMPLE) * (1 + count) + abs(written.adjusted()) / 40
+    return len(SIMPLE) * (1 + min(count, _ALL_DIGITS)) + abs(written.adjusted()) / 40

@@ -26,7 +26,7 @@ _DECADES = (
     3,
 )  # A path has three points, so many powers of 10 apart. The farthest that works counts.
 _FAR_LENGTHS = ((100, 1000, 10_000), (25, 100, 400), (16, 36, 81), (8, 16, 32), (3, 6, 12))
-_MOST_TERMS, _FAR_WORK = 10_500, SECOND  # Of one table, and of all the far sizes.
+_MOST_TERMS, _FAR_WORK = 10_500, SECOND // 2  # Of one table, and of all the far sizes.
 _BEYOND_FLOATS = (10**3, 10**5, 10**10, 10**100)  # Logarithms.
 _SETTLED = 1e-6  # A margin that changes by a smaller share has stopped closing.
 
@@ -39,8 +39,7 @@ class Path(NamedTuple):
     batches: list[Tried]  # A point in each, or in each one point for every path of a bundle.
 
 
-def paths(search: Search) -> Iterator[Path]:
-    yield from _toward_large_sizes(search)
+def toward_the_ends(search: Search) -> Iterator[Path]:
     for base in _bases(search):
         for edge, ways in _ways(search, base):
             if path := _toward_an_end(search, base, edge, ways):
@@ -101,7 +100,7 @@ def _log_margins(search: Search, batch: Tried) -> Floats:
 
 
 def _exact_log_margin(search: Search, point: Tried) -> float:
-    if not (inside := search.examined(point, lambda inside: bool(inside.holds))):
+    if not (inside := search.shows(point, holds=True)):
         return math.nan
     evaluation = search.examiner.evaluation(inside, search.examiner.precisions[-1])
     left, right = search.claim.parts
@@ -178,7 +177,7 @@ def _toward_an_end(
     return None
 
 
-def _toward_large_sizes(search: Search) -> Iterator[Path]:
+def toward_large_sizes(search: Search) -> Iterator[Path]:
     """Sequences that are powers of their index, much longer than a climb can afford."""
     ways = list(search.space.ways())
     for grows, others in ways:

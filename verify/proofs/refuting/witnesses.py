@@ -7,10 +7,12 @@ from typing import TypedDict
 
 import numpy as np
 import sympy as sp
+from mpmath import mpf
 
 from verify.claims.comparison import Numeric
 from verify.optimising.edges import edge
 from verify.proofs.kernel.evaluation import PRECISIONS
+from verify.proofs.kernel.intervals import Intervals, Value
 from verify.proofs.kernel.terms import SYMBOLS, Term, real, replaced, subterms, term
 from verify.proofs.printing import text
 from verify.proofs.refuting.climbs import Tried, tried
@@ -111,7 +113,7 @@ def _boundary(
 
     def is_confirmed(value: float, holds: bool) -> bool:
         point = moved(value)
-        return bool(point and search.examined(point, lambda inside: inside.holds is holds))
+        return bool(point and search.shows(point, holds))
 
     start = float(column[row])
     if unknown.is_whole:
@@ -138,8 +140,13 @@ def _named_values(search: Search, inside: Inside) -> Iterator[tuple[str, object]
             )
     for x in in_order(search, list(entries)):
         if len(x.parts) != 2 or x.label not in matrices:
-            yield text(x), value_of(search, inside, x)
+            yield _written(search, x), value_of(search, inside, x)
     yield from sorted(matrices.items())
+
+
+def _written(search: Search, x: Term) -> str:
+    is_call = x.parts and search.statement.written(x).is_Function
+    return f"{x.label}({', '.join(map(text, x.parts))})" if is_call else text(x)
 
 
 def _sides(search: Search, inside: Inside) -> tuple[list[float], int]:
@@ -149,8 +156,17 @@ def _sides(search: Search, inside: Inside) -> tuple[list[float], int]:
     evaluation = next(each for each in evaluations if each.truth(statement.claim) is False)
     arithmetic, mp = evaluation.arithmetic, evaluation.arithmetic.mp
     sides = statement.left, statement.right, statement.left - statement.right
-    left, right, gap = (sum(arithmetic.ends(evaluation(side))) / 2 for side in sides)
+    left, right, gap = (_known_digits(arithmetic, evaluation(side)) for side in sides)
     digits = int(mp.log10(max(abs(left), abs(right)) or 1))
     unit = mp.mpf(10) ** (scale := digits if abs(digits) > 300 else 0)
     difference = float(gap / unit) or math.ulp(0) * int(mp.sign(gap))
     return [float(left / unit), float(right / unit), difference], scale
+
+
+def _known_digits(arithmetic: Intervals, value: Value) -> mpf:
+    """The middle of its interval. That of a long sum is wide, so only the digits that it fixes are kept."""
+    (low, high), mp = arithmetic.ends(value), arithmetic.mp
+    middle = (low + high) / 2
+    if high - low <= abs(middle) * 1e-17 or low <= 0 <= high:
+        return middle
+    return mp.mpf(mp.nstr(middle, max(1, int(mp.log10(abs(middle) / (high - low))) + 1)))

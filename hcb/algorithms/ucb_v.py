@@ -22,7 +22,7 @@ def ucb_v(spec: Spec, rng: np.random.Generator, *, zeta: float = 1.0) -> Online:
     Source: Audibert, Munos and Szepesvari, "Exploration-exploitation Tradeoff Using Variance Estimates in
     Multi-armed Bandits".
     """
-    return index_policy(UcbV(real("zeta", zeta, 0)), spec, rewards="unit")
+    return index_policy(UcbV(real("zeta", zeta, 0)), spec, rewards="unit", with_variance=True)
 
 
 @jit

@@ -193,7 +193,7 @@ class Supervisor:
         sides = getattr(self.kernel, "learner", None), getattr(self.environment, "problem", None)
         ordered = sides[::-1] if path.startswith("environment") else sides
         kind = next(type(side) for side in ordered if is_compiled(type(side)))
-        code = inspect.unwrap(getattr(kind, "select", None) or kind.reward).__code__
+        code = inspect.unwrap(getattr(kind, "select", None) or kind.regret).__code__
         return (
             f"cannot compile {code.co_filename}, line {code.co_firstlineno}, in {kind.__name__}: after"
             f" {rounds:,} rounds, `{path}` is not what Python makes it. Play this class without hcb.compiled"

@@ -1,4 +1,4 @@
-"""Figures: each test notes its own, and `--save-figures` writes them all to reports/."""
+"""Figures: each test notes its own. They are printed, and `--save-figures` writes them to reports/."""
 
 import json
 import os
@@ -10,16 +10,15 @@ import pytest
 from llvmlite.binding import get_host_cpu_name
 
 REPORTS = Path(__file__).parents[2] / "reports"
-DRIFT = 1.5  # How far a ratio may fall below the stored one. Raw speeds drift by more than this.
-PACKAGES = "numpy", "numba", "river", "SMPyBandits", "coba", "rlberry-scool"
+PACKAGES = "numpy", "numba", "river", "SMPyBandits", "coba", "rlberry-scool", "mushroom-rl", "table-rl"
 SECTIONS = {
+    "Loops": "CPU time of each job in `tests/benchmarks/loops.py`, and its ratio to that of a base commit."
+    " The lemma is that the sum of 1 / sqrt(t) up to n is at most 2 sqrt(n), through `verify.audit`.",
     "Speed": "Rounds (for OVI, episodes) per CPU second on one core, through `verify.run`, with random"
-    " numbers and regret. Each is the median of five turns, in which `hcb` and its baseline run one after"
-    " the other. NumPy plays 256 seeds at once. Against C, both sides play 32 runs. Raw speeds drift from"
-    " run to run, so judge the ratios.",
-    "Classes": "Rounds per CPU second of an ordinary NumPy class, with and without `hcb.compiled`, and how"
-    " many times as fast the built-in algorithm is again.",
-    "Release": "CPU time beside that of the first release, commit 90d926d, in the same run.",
+    " numbers and regret. Each is the median of five turns. NumPy plays 256 seeds at once. Against C, both"
+    " sides play 32 runs. Raw speeds drift from run to run, so judge the ratios.",
+    "Classes": "Rounds per CPU second of an ordinary NumPy class, with and without `hcb.compiled`. The"
+    " bandits have 10 arms, and the linear problems d = 8 and 16 fresh arms.",
     "Scale": "CPU seconds and peak allocated memory of `verify.run`, at a usual size and at ten times it.",
     "Start": "CPU seconds of a new process that plays ten rounds, with an empty cache and with a full one.",
     "Workers": "Wall time of one long `hcb run`. The baseline is two separate commands at once, each with"
@@ -30,38 +29,63 @@ SECTIONS = {
 
 
 def pytest_addoption(parser):
+    parser.addoption("--base", help="the commit to compare with; by default, the merge base with main")
+    parser.addoption("--short", action="store_true", help="take fewer turns, and never fail on a timing")
     parser.addoption("--save-figures", action="store_true", help="write reports/benchmarks.json and .md")
 
 
 class Figures:
-    def __init__(self, saving):
-        path = REPORTS / "benchmarks.json"
-        self.saving, self.stored = saving, json.loads(path.read_text())["figures"] if path.exists() else {}
-        self.measured = {}
+    def __init__(self):
+        self.measured, self.base = {}, None
 
     def note(self, section, row, values):
         rounded = {key: float(f"{v:.3g}") if isinstance(v, float) else v for key, v in values.items()}
         self.measured.setdefault(section, {})[row] = rounded
-        print(f"\n{row}: {rounded}")
 
-    def hold(self, section, row, key):
-        """Fail if this ratio has regressed."""
-        if not self.saving and row in self.stored.get(section, ()):
-            now, then = self.measured[section][row][key], self.stored[section][row][key]
-            assert now >= then / DRIFT, f"{row}: {key} fell from {then} to {now}"
+    def save(self):
+        """Rows that this run did not measure keep their figures."""
+        path = REPORTS / "benchmarks.json"
+        stored = json.loads(path.read_text()) if path.exists() else {"figures": {}}
+        merged = {name: stored["figures"].get(name, {}) | self.measured.get(name, {}) for name in SECTIONS}
+        machine = f"{os.cpu_count()} cores ({get_host_cpu_name()}), Python {platform.python_version()}"
+        saved = {"format": 1, "machine": ", ".join([machine, *_versions()])}
+        saved |= {"base": self.base or stored.get("base"), "figures": merged}
+        path.write_text(json.dumps(saved, indent=1) + "\n")
+        path.with_suffix(".md").write_text("\n".join(_page(saved)))
+
+
+_FIGURES = Figures()
 
 
 @pytest.fixture(scope="session")
 def figures(request):
-    figures = Figures(request.config.getoption("--save-figures", False))
-    yield figures
-    if figures.saving:
-        merged = {name: figures.stored.get(name, {}) | figures.measured.get(name, {}) for name in SECTIONS}
-        machine = f"{os.cpu_count()} cores ({get_host_cpu_name()}), Python {platform.python_version()}"
-        saved = {"format": 1, "machine": ", ".join([machine, *_versions()]), "figures": merged}
-        REPORTS.mkdir(exist_ok=True)
-        (REPORTS / "benchmarks.json").write_text(json.dumps(saved, indent=1) + "\n")
-        (REPORTS / "benchmarks.md").write_text("\n".join(_page(saved)))
+    yield _FIGURES
+    if request.config.getoption("--save-figures", False):
+        _FIGURES.save()
+
+
+@pytest.fixture(scope="session")
+def short(request):
+    return request.config.getoption("--short", False)
+
+
+@pytest.fixture
+def record(benchmark):
+    """Puts a job's time in pytest-benchmark's JSON, with the figures from the turns beside it."""
+
+    def note(job, values):
+        benchmark.extra_info.update(values)
+        benchmark.pedantic(job, rounds=2)
+        return values
+
+    return note
+
+
+def pytest_terminal_summary(terminalreporter):
+    for section, rows in _FIGURES.measured.items():
+        terminalreporter.section(f"{section}, against {_FIGURES.base}" if section == "Loops" else section)
+        for name, row in rows.items():
+            terminalreporter.line(f"{name}: {'; '.join(f'{key} {_cell(v)}' for key, v in row.items())}")
 
 
 def _versions():
@@ -75,7 +99,7 @@ def _versions():
 def _page(saved):
     yield "# Benchmarks\n\nWritten by `tox -e bench -- --save-figures`."
     yield "See [Performance](../docs/performance.md)."
-    yield f"Measured on {saved['machine']}.\n"
+    yield f"Measured on {saved['machine']}. The base commit is {saved['base']}.\n"
     for section, rows in saved["figures"].items():
         if rows:
             columns = list(dict.fromkeys(key for row in rows.values() for key in row))

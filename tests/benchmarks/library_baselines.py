@@ -1,5 +1,6 @@
 """The workloads in the fastest Python library that has each. They are spared the cost of counting regret."""
 
+import bisect
 import importlib
 import random
 from unittest import mock
@@ -46,3 +47,42 @@ def rlberry(problem, rounds):
     agent = importlib.import_module("rlberry_scool.agents").UCBVIAgent(env, horizon=problem.steps, seeder=0)
     agent.set_writer(None)
     agent.fit(rounds)
+
+
+def _steps(problem, rounds, act, learn):
+    rewards, edges = problem.rewards.tolist(), problem.transitions.cumsum(axis=2)[..., :-1].tolist()
+    state, draw = 0, random.Random(0).random
+    for _ in range(rounds):
+        action = int(act(state))
+        entered = bisect.bisect(edges[state][action], draw())
+        learn(state, action, rewards[state][action], entered)
+        state = entered
+
+
+def mushroom(problem, rounds):
+    from mushroom_rl.algorithms.value import QLearning
+    from mushroom_rl.core import MDPInfo
+    from mushroom_rl.policy import EpsGreedy
+    from mushroom_rl.utils.parameters import Parameter
+    from mushroom_rl.utils.spaces import Discrete
+
+    info = MDPInfo(*map(Discrete, problem.rewards.shape), problem.discount, np.inf)
+    agent, boxed = QLearning(info, EpsGreedy(Parameter(0.1)), Parameter(0.1)), np.arange(99)[:, None]
+
+    def learn(state, action, reward, entered):
+        agent.fit([(boxed[state], boxed[action], reward, boxed[entered], False, False)])
+
+    _steps(problem, rounds, lambda state: agent.draw_action(boxed[state])[0], learn)
+
+
+def table(problem, rounds):
+    import table_rl
+
+    (states, actions), step = problem.rewards.shape, table_rl.step_size_schedulers.ConstantStepSize(0.1)
+    explorer = table_rl.explorers.ConstantEpsilonGreedy(0.1, actions)
+    agent = table_rl.learners.QLearning(states, actions, step, explorer, discount=problem.discount)
+
+    def learn(state, action, reward, entered):
+        agent.observe(entered, reward, False, False, True)
+
+    _steps(problem, rounds, lambda state: agent.act(state, True), learn)

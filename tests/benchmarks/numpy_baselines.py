@@ -96,3 +96,23 @@ def ovi(problem, rounds):
             counts[h].reshape(-1)[where] = count = counts[h].take(where) + 1
             shares[h].reshape(-1)[where] = 1 / count
     return regret
+
+
+def q_learning(problem, rounds):
+    """For a problem whose episodes have no end. Its settings are the defaults."""
+    rng, seeds, (states, actions) = np.random.default_rng(0), np.arange(SEEDS), problem.rewards.shape
+    best = np.zeros((states, actions))
+    for _ in range(300):
+        best = problem.rewards + problem.discount * problem.transitions @ best.max(axis=1)
+    gaps, edges = best.max(axis=1, keepdims=True) - best, problem.transitions.cumsum(axis=2)[..., :-1]
+    q, state, regret = np.zeros((SEEDS, states, actions)), np.full(SEEDS, problem.start), np.zeros(SEEDS)
+    for _ in range(rounds):
+        draws, row = rng.random((SEEDS, actions + 2)), q[seeds, state]
+        allowed = (row == row.max(axis=1, keepdims=True)) | (draws[:, -1:] < 0.1)
+        action = (allowed * draws[:, :actions]).argmax(axis=1)
+        entered = (draws[:, -2:-1] >= edges[state, action]).sum(axis=1)
+        target = problem.rewards[state, action] + problem.discount * q[seeds, entered].max(axis=1)
+        q[seeds, state, action] += 0.1 * (target - row[seeds, action])
+        regret += gaps[state, action]
+        state = entered
+    return regret

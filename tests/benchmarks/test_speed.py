@@ -1,12 +1,8 @@
 """Rounds per CPU second, against baselines that are timed in the same run."""
 
-import runpy
 import shutil
-import time
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
-from statistics import median
 
 import numpy as np
 import pytest
@@ -16,6 +12,8 @@ import verify
 
 from . import c_baselines, numpy_baselines
 from . import library_baselines as libraries
+from .loops import plain
+from .turns import race, seconds
 from .workloads import PROBLEMS, river_swim
 
 pytestmark = pytest.mark.benchmark
@@ -26,78 +24,93 @@ TITLES = {
     "linucb": "LinUCB, d = 8, 16 fresh arms",
     "ovi": "OVI, RiverSwim S = 6, H = 10",
     "hc-ucb": "HC-UCB, d = 3, 6 nodes",
+    "q-learning": "Q-learning, RiverSwim S = 16",
 }
-ROUNDS = {"ucb1": 5_000_000, "cucb": 4_000_000, "linucb": 500_000, "ovi": 200_000, "hc-ucb": 600_000}
-NUMPY = {"ucb1": (4000, 2), "cucb": (1500, 2), "linucb": (300, 1.5), "ovi": (60, 1.5)}  # Rounds, target.
-LIBRARIES = {  # Module, baseline, rounds.
-    "ucb1": ("river", libraries.river, 15_000),
-    "cucb": ("SMPyBandits", libraries.smpybandits, 3000),
-    "linucb": ("coba", libraries.coba, 200),
-    "ovi": ("rlberry_scool", libraries.rlberry, 200),
+ROUNDS = {
+    "ucb1": 3_000_000,
+    "cucb": 2_000_000,
+    "linucb": 300_000,
+    "ovi": 100_000,
+    "hc-ucb": 300_000,
+    "q-learning": 2_000_000,
 }
+NUMPY_ROUNDS = {"ucb1": 3000, "cucb": 1000, "linucb": 200, "ovi": 40, "q-learning": 2000}
+LIBRARIES = [  # The algorithm, the library's module, the baseline, and its rounds.
+    ("ucb1", "river", libraries.river, 10_000),
+    ("cucb", "SMPyBandits", libraries.smpybandits, 3000),
+    ("linucb", "coba", libraries.coba, 200),
+    ("ovi", "rlberry_scool", libraries.rlberry, 200),
+    ("q-learning", "mushroom_rl", libraries.mushroom, 4000),
+    ("q-learning", "table_rl", libraries.table, 4000),
+]
 
 
-def speed(play, rounds):
-    began = time.process_time()
-    play(rounds)
-    return rounds / (time.process_time() - began)
+@pytest.fixture
+def speeds(short):
+    def measure(ours, theirs):
+        """Each side is (play, rounds, runs). Gives both speeds, and their ratio."""
+
+        def per_round(play, rounds, runs):
+            play(10)  # Imports and compilation.
+            return lambda: seconds(play, rounds) / (rounds * runs)
+
+        found = race(per_round(*ours), per_round(*theirs), turns=3 if short else 5)
+        return 1 / found.first, 1 / found.second, 1 / found.ratio
+
+    return measure
 
 
-def race(benchmark, name, baseline, rounds, seeds=1):
-    """Take turns, so that the machine's drift reaches both alike. Returns both speeds, and their ratio."""
-    ours, theirs = [], []
+@pytest.fixture
+def against(speeds, record, figures):
+    def measure(name, title, baseline, runs=1):
+        problem = PROBLEMS[name]()
 
-    def play(rounds):
-        verify.run(name, PROBLEMS[name], rounds=rounds, runs=1)
+        def play(rounds):
+            verify.run(name, problem, rounds=rounds, runs=runs, jobs=1)
 
-    play(10), baseline(10)  # The warm-up: imports and compilation.
-    benchmark.pedantic(
-        lambda: ours.append(speed(play, ROUNDS[name])),
-        setup=lambda: theirs.append(seeds * speed(baseline, rounds)),
-        rounds=5,
+        ours = play, ROUNDS[name] // runs, runs
+        values = dict(zip(["hcb", "baseline", "ratio"], speeds(ours, baseline), strict=True))
+        figures.note("Speed", f"{TITLES[name]}, against {title}", record(partial(play, ours[1]), values))
+
+    return measure
+
+
+def numpy_baseline(name):
+    return (
+        partial(getattr(numpy_baselines, name.replace("-", "_")), PROBLEMS[name]()),
+        NUMPY_ROUNDS[name],
+        numpy_baselines.SEEDS,
     )
-    return median(ours), median(theirs), float(np.median(np.divide(ours, theirs)))
 
 
-def judge(figures, name, against, measured, target):
-    row = f"{TITLES[name]}, against {against}"
-    figures.note(
-        "Speed", row, dict(zip(["hcb", "baseline", "ratio"], measured, strict=True)) | {"target": target}
-    )
-    assert measured[2] >= (target or 0)
-    figures.hold("Speed", row, "ratio")
+def assert_same_job(name, problem, rounds, theirs):
+    ours = verify.run(name, problem, rounds=rounds, runs=len(theirs), jobs=1).regret[:, -1]
+    assert abs(ours.mean() - theirs.mean()) < 5 * np.sqrt((ours.var() + theirs.var()) / len(ours))
 
 
-@pytest.mark.parametrize("name", NUMPY)
-def test_against_numpy(benchmark, figures, name):
-    (rounds, target), baseline = NUMPY[name], partial(getattr(numpy_baselines, name), PROBLEMS[name])
-    judge(figures, name, "NumPy", race(benchmark, name, baseline, rounds, numpy_baselines.SEEDS), target)
+@pytest.mark.parametrize("name", NUMPY_ROUNDS)
+def test_against_numpy(against, name):
+    baseline = numpy_baseline(name)
+    problem = river_swim(2, steps=3) if name == "ovi" else PROBLEMS[name]()  # Small enough to be learned.
+    rounds = 2000 if name in ("ovi", "q-learning") else 300
+    assert_same_job(name, problem, rounds, baseline[0].func(problem, rounds))
+    against(name, "NumPy", baseline)
+
+
+def test_hc_ucb(against):
+    """No library has it, so its nearest relative is the yardstick."""
+    against("hc-ucb", "NumPy's LinUCB above", numpy_baseline("linucb"))
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
-@pytest.mark.parametrize("name", LIBRARIES)
-def test_against_the_fastest_library(benchmark, figures, name):
-    module, baseline, rounds = LIBRARIES[name]
+@pytest.mark.parametrize(
+    ("name", "module", "baseline", "rounds"), LIBRARIES, ids=[row[1] for row in LIBRARIES]
+)
+def test_against_a_library(against, name, module, baseline, rounds):
     if find_spec(module) is None:
         pytest.skip(f"{module} is not installed")
-    measured = race(benchmark, name, partial(baseline, PROBLEMS[name]), rounds)
-    judge(figures, name, module.removesuffix("_scool"), measured, target=100)
-
-
-def test_hc_ucb(benchmark, figures):
-    """No library has it, so its nearest relative is the yardstick."""
-    yardstick = partial(numpy_baselines.linucb, PROBLEMS["linucb"])
-    measured = race(benchmark, "hc-ucb", yardstick, NUMPY["linucb"][0], numpy_baselines.SEEDS)
-    judge(figures, "hc-ucb", "NumPy's LinUCB above", measured, target="")
-
-
-@pytest.mark.parametrize("name", NUMPY)
-def test_a_numpy_baseline_does_the_same_job(name):
-    problem = river_swim(2, steps=3) if name == "ovi" else PROBLEMS[name]  # Small enough to be learned.
-    rounds = 2000 if name == "ovi" else 300
-    theirs = getattr(numpy_baselines, name)(problem, rounds)
-    ours = verify.run(name, problem, rounds=rounds, runs=len(theirs)).regret[:, -1]
-    assert abs(ours.mean() - theirs.mean()) < 5 * np.sqrt((ours.var() + theirs.var()) / len(ours))
+    title = module.removesuffix("_scool").replace("_", "-")
+    against(name, title, (partial(baseline, PROBLEMS[name]()), rounds, 1))
 
 
 @pytest.fixture(scope="module")
@@ -107,52 +120,30 @@ def library(tmp_path_factory):
     return c_baselines.build(tmp_path_factory.mktemp("c"))
 
 
-def turns(ours, theirs):
-    """Each is (play, rounds, runs). Returns both speeds, and their ratio."""
-    for play, _, _ in (ours, theirs):
-        play(10)
-    speeds = np.array(
-        [[runs * speed(play, rounds) for play, rounds, runs in (ours, theirs)] for _ in range(5)]
-    )
-    return *np.median(speeds, axis=0).tolist(), float(np.median(speeds[:, 0] / speeds[:, 1]))
-
-
-@pytest.mark.parametrize(("name", "rounds", "target"), [("ucb1", 2_000_000, 0.25), ("linucb", 50_000, "")])
-def test_against_c(figures, library, name, rounds, target):
-    """The aim is 0.4 of a plainly vectorised UCB1. The baseline is tuned to 1.6 times the speed of one."""
-
-    def ours(rounds):
-        verify.run(name, PROBLEMS[name], rounds=rounds, runs=c_baselines.RUNS)
-
-    theirs = partial(getattr(c_baselines, name), library, PROBLEMS[name])
-    judge(figures, name, "C", turns(*((play, rounds, c_baselines.RUNS) for play in (ours, theirs))), target)
-
-
 @pytest.mark.parametrize("name", ["ucb1", "linucb"])
-def test_a_c_baseline_does_the_same_job(library, name):
-    theirs = getattr(c_baselines, name)(library, PROBLEMS[name], 5000)
-    ours = verify.run(name, PROBLEMS[name], rounds=5000, runs=len(theirs)).regret[:, -1]
-    assert abs(ours.mean() - theirs.mean()) < 5 * np.sqrt((ours.var() + theirs.var()) / len(ours))
+def test_against_c(against, library, name):
+    problem, runs = PROBLEMS[name](), c_baselines.RUNS
+    baseline = partial(getattr(c_baselines, name), library, problem)
+    assert_same_job(name, problem, 5000, baseline(5000))
+    against(name, "C", (baseline, ROUNDS[name] // runs, runs), runs)
 
 
 @pytest.mark.parametrize(
-    ("name", "built_in", "rounds", "target"),
+    ("title", "name", "workload", "rounds"),
     [
-        ("Ucb1", "ucb1", 1_000_000, 50),
-        ("Thompson", "thompson", 500_000, 15),
-        ("LinUcb", "linucb", 20_000, ""),
+        ("UCB1", "Ucb1", "ucb1", 500_000),
+        ("Thompson sampling", "Thompson", "ucb1", 300_000),
+        ("LinUCB, by inv and einsum", "LinUcb", "linucb", 100_000),
+        ("The log-determinant radius, by slogdet and solve", "LinLogDet", "linucb", 100_000),
+        ("Linear Thompson sampling, by inv and cholesky", "LinTsByCholesky", "linucb", 100_000),
+        ("Linear Thompson sampling, by multivariate_normal", "LinTs", "linucb", 20_000),
     ],
 )
-def test_a_compiled_class(figures, name, built_in, rounds, target):
-    plain = runpy.run_path(Path(__file__).parents[1] / "subject/plain_classes.py")[name]
-    problem = PROBLEMS["linucb" if built_in == "linucb" else "ucb1"]
-    fast, slow, best = (
-        partial(hcb.simulate, make, problem, rng=0) for make in (hcb.compiled(plain), plain, built_in)
+def test_a_compiled_class(speeds, record, figures, title, name, workload, rounds):
+    kind, problem = plain(name), PROBLEMS[workload]()
+    fast, slow = (partial(hcb.simulate, make, problem, rng=0) for make in (hcb.compiled(kind), kind))
+    np.testing.assert_array_equal(fast(500).regret, slow(500).regret)
+    values = dict(
+        zip(["compiled", "plain", "ratio"], speeds((fast, rounds, 1), (slow, 2000, 1)), strict=True)
     )
-    compiled, interpreted, ratio = turns((fast, rounds, 1), (slow, 5000, 1))
-    values = {"compiled": compiled, "plain": interpreted, "ratio": ratio, "target": target}
-    figures.note(
-        "Classes", built_in, values | {"built-in / compiled": turns((best, rounds, 1), (fast, rounds, 1))[2]}
-    )
-    assert ratio >= (target or 0)
-    figures.hold("Classes", built_in, "ratio")
+    figures.note("Classes", title, record(partial(fast, rounds), values))

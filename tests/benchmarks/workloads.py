@@ -23,10 +23,16 @@ def tree(branches):
     return hcb.Hierarchical(parents, features, [0.9, 0, 0.2], [[0.2, 0, 0], [0, 1, 0]], [0.4, 0.45], 0.1)
 
 
-PROBLEMS = {
-    "ucb1": hcb.Bandit(np.linspace(0.1, 0.9, 10)),
-    "cucb": hcb.Bandit(np.linspace(0.1, 0.9, 20), k=3),
-    "linucb": hcb.Linear(np.full(8, 1 / 3), noise=0.1, arms=16),
-    "ovi": river_swim(6),
-    "hc-ucb": tree(2),
+def endless_river(states):
+    river = river_swim(states)
+    return hcb.Discounted(river.rewards, river.transitions, discount=0.9)
+
+
+PROBLEMS = {  # Each is built when it is asked for, since an earlier version may lack its kind.
+    "ucb1": lambda: hcb.Bandit(np.linspace(0.1, 0.9, 10)),
+    "cucb": lambda: hcb.Bandit(np.linspace(0.1, 0.9, 20), k=3),
+    "linucb": lambda: hcb.Linear(np.full(8, 1 / 3), noise=0.1, arms=16),
+    "ovi": lambda: river_swim(6),
+    "hc-ucb": lambda: tree(2),
+    "q-learning": lambda: endless_river(16),
 }

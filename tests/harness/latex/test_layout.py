@@ -92,6 +92,7 @@ def test_a_condition_in_the_display_is_a_hypothesis(read, display, expected):
         r"a &\le b - \\ &- c",
         r"a \le b \text{ - } c",
         r"a \le b \text{ log } T",
+        r"\sqrt{x}^2 = x, \quad x \ge 0",
         r"a \le b \ge c",
         r"a \approx b",
         r"a \overset{\text{def}}{=} b",

@@ -23,12 +23,23 @@ def is_whole(number: sp.Expr) -> bool:
     return isinstance(number, sp.Add | sp.Mul | sp.Max | sp.Min) and all(map(is_whole, number.args))
 
 
+def is_plainly_nonnegative(number: sp.Expr) -> bool:
+    """Where it is defined."""
+    if isinstance(number, sp.log):
+        return bool((number.args[0] - 1).is_nonnegative)
+    if isinstance(number, sp.Pow) and (number.exp.is_integer is False or is_plainly_nonnegative(number.base)):
+        return True
+    if isinstance(number, sp.Add | sp.Mul) and all(map(is_plainly_nonnegative, number.args)):
+        return True
+    return bool(number.is_nonnegative)
+
+
 def for_power(base: sp.Expr, exponent: sp.Expr) -> Iterator[Boolean]:
     if base.is_Matrix:
         if not exponent.is_nonnegative:
             yield sp.Or(exponent >= 0, sp.Ne(sp.Determinant(base), 0, evaluate=False))
         return
-    if not is_whole(exponent):
+    if not (is_whole(exponent) or is_plainly_nonnegative(base)):
         yield _signed_part(base) >= 0
     if not exponent.is_nonnegative:
         yield from (sp.Or(exponent >= 0, sp.Ne(factor, 0)) for factor in _zeros(base))

@@ -49,10 +49,20 @@ class _Link:
     def has_order(self) -> bool:
         return bool(sp.Tuple(self.left, self.right).has(*ORDERS))
 
+    @property
+    def symbols(self) -> set[sp.Basic]:
+        return set(sp.Tuple(self.left, self.right).free_symbols)
+
     def placed(self, comparison: Comparison) -> Comparison:
         link = cast(Symbolic, comparison)
         link.place, link.written = self.sign.at.place, self.written
         return link
+
+
+@dataclass(frozen=True)
+class _Row:
+    links: list[_Link]
+    needs: list[Boolean]  # The conditions of definedness that sympy has lost.
 
 
 def read(display: Display) -> Reading:
@@ -75,21 +85,31 @@ def _read(display: Display) -> Reading:
     if not layout.chains:
         raise display.at.refusal("this display has no formula: mark one that compares two sides")
     given = [relation for each in layout.conditions for relation in condition(context, each)]
-    comparisons = []
-    for row in layout.chains:
-        links, needs = _links(context, row)
-        comparisons += _comparisons(context, links)
-        given += needs
-    hypotheses = hypotheses_for(context, [*context.notes.sides, *given])
-    return Reading(without_implied([*hypotheses, *given]), comparisons)
+    rows = [_row(context, each) for each in layout.chains]
+    comparisons = [comparison for row in rows for comparison in _comparisons(context, row.links)]
+    given += [need for row in rows for need in row.needs]
+    stated = hypotheses_for(context, [*context.notes.sides, *given])
+    hypotheses = without_implied([*stated, *given])
+    _require_rows_apart(rows, set(hypotheses) - set(stated))
+    return Reading(hypotheses, comparisons)
+
+
+def _require_rows_apart(rows: list[_Row], added: set[Boolean]) -> None:
+    """Hypotheses hold for a whole claim, so where one formula is defined must not narrow another."""
+    for row in rows:
+        for need in added.intersection(row.needs):
+            others = (link for other in rows if need not in other.needs for link in other.links)
+            if not need.has(sp.Ne) and any(need.free_symbols & link.symbols for link in others):
+                raise row.links[0].sign.refusal(
+                    f"this formula is defined only where {need}: give it a display of its own"
+                )
 
 
 def _is_name(context: Context, atom: Atom) -> bool:
     return bool(match(context, atom) or standard_name(context, atom))
 
 
-def _links(context: Context, atoms: Atoms) -> tuple[list[_Link], list[Boolean]]:
-    """With the conditions of definedness that sympy has lost."""
+def _row(context: Context, atoms: Atoms) -> _Row:
     sides, signs = split(atoms, COMPARING)
     _require_checkable(signs)
     context.notes.ended.clear()
@@ -102,7 +122,7 @@ def _links(context: Context, atoms: Atoms) -> tuple[list[_Link], list[Boolean]]:
         raise atoms[0].refusal(rf"{spelled(atoms)[:60]} compares nothing: mark a display with a relation")
     context.notes.sides += values
     texts = [written([*sides[i], sign, *sides[i + 1]]) for i, sign in enumerate(signs)]
-    return list(map(_Link, values, signs, values[1:], texts)), needs
+    return _Row(list(map(_Link, values, signs, values[1:], texts)), needs)
 
 
 def _require_checkable(signs: list[Atom]) -> None:

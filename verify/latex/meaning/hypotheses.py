@@ -82,7 +82,7 @@ def _instances(
     if outline.positions is None:
         is_needed = any(use.sequence in outline.about for use in uses)
         return [_over_the_displays_range(context, hypothesis, outline)] if is_needed else []
-    instances = []
+    instances: list[_Instance] = []
     for use in uses:
         if use.sequence in outline.positions:
             indices = tuple(use.indices[place] - shift for place, shift in outline.positions[use.sequence])

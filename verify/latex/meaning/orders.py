@@ -4,6 +4,7 @@ import sympy as sp
 
 from verify.claims.comparison import Comparison
 from verify.latex.meaning.context import Context
+from verify.latex.meaning.definedness import is_plainly_nonnegative
 from verify.latex.meaning.functions import ORDER, ORDER_TILDE, ORDERS
 from verify.latex.notation.atoms import Atom, spelled
 from verify.proofs.orders.statement import big_o, big_o_tilde
@@ -24,7 +25,7 @@ def order(context: Context, left: sp.Expr, sign: Atom, right: sp.Expr) -> Compar
     ):
         raise sign.refusal(r"an order is read as f = O(g), f \le O(g) or f = h + O(g): write it so")
     excess = f - h
-    if not _is_plainly_nonnegative(excess) and (lefts or sign.text == r"\le"):
+    if not is_plainly_nonnegative(excess) and (lefts or sign.text == r"\le"):
         excess = sp.Max(excess, 0, evaluate=False) if sign.text == r"\le" else sp.Abs(excess, evaluate=False)
     compare = big_o if kinds == {ORDER} else big_o_tilde
     return compare(excess + _size(lefts), _size(rights), *_growing(context, sign))
@@ -38,19 +39,6 @@ def _parted(side: sp.Expr) -> tuple[sp.Expr, list[sp.Expr]]:
 
 def _size(orders: list[sp.Expr]) -> sp.Expr:
     return sp.Add(*(term.args[0] for term in orders))
-
-
-def _is_plainly_nonnegative(number: sp.Expr) -> bool:
-    """Where it is defined."""
-    if isinstance(number, sp.log):
-        return bool((number.args[0] - 1).is_nonnegative)
-    if isinstance(number, sp.Pow) and (
-        number.exp.is_integer is False or _is_plainly_nonnegative(number.base)
-    ):
-        return True
-    if isinstance(number, sp.Add | sp.Mul) and all(map(_is_plainly_nonnegative, number.args)):
-        return True
-    return bool(number.is_nonnegative)
 
 
 def _growing(context: Context, at: Atom) -> list[sp.Expr]:

@@ -1,4 +1,4 @@
-"""Check steps with the kernel, and any leaves that it leaves over with z3. Neither is needed to import this."""
+"""Check steps with the kernel. z3 is imported only if the kernel leaves a script to it."""
 
 from collections.abc import Sequence
 from typing import Literal

@@ -15,7 +15,7 @@ from verify.proofs.kernel.rules import Step
 from verify.proofs.kernel.terms import RELATIONS, Refused, Term, subterms
 from verify.proofs.printing import Printer
 from verify.proofs.reading.statement import Statement
-from verify.proofs.tactics.arithmetic.certifying import Uncertified
+from verify.proofs.tactics.arithmetic.leaves import Uncertified
 from verify.proofs.tactics.budget import Budget, Exhausted
 from verify.proofs.tactics.generalising import MANY_TERMS, TOO_MANY_TERMS, generalising, size
 from verify.proofs.tactics.methods import METHODS
@@ -64,7 +64,7 @@ def prove(statement: Statement, work: int = WORK_ON_A_STATEMENT) -> Proved | Stu
     return Stuck(_last_goal(search, statement, printer), search.solver.timed_out, search.suspects)
 
 
-def _attempts(goal: Goal, search: Search) -> Iterator["Proof | None"]:
+def _attempts(goal: Goal, search: Search) -> Iterator[Proof | None]:
     if size(goal) > MANY_TERMS:
         with search.allowing(2, QUICK):
             yield generalising(goal, search)

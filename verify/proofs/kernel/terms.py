@@ -9,6 +9,7 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache, lru_cache
+from typing import final
 
 MAX_SIZE, MAX_DEPTH = 200_000, 120  # Of one term, written out.
 MAX_LENGTH = 400_000  # In bits, of a product. Without it a short certificate could fill the memory.
@@ -55,6 +56,7 @@ class Refused(Exception):
     """The kernel does not accept this term or step."""
 
 
+@final
 class Term:
     __slots__ = ("__weakref__", "depth", "digest", "head", "label", "loose", "parts", "shape", "size", "sort")
     head: str

@@ -46,7 +46,7 @@ class Curve(NamedTuple):
         return replaced(self.f, {self.x: value})
 
 
-def monotone(goal: Goal, search: Search) -> "Proof | None":
+def monotone(goal: Goal, search: Search) -> Proof | None:
     """f(x) >= 0 if f(a) >= 0, and f does not fall on the way from a to x."""
     for curve in _curves(goal, search):
         for anchor in islice(_anchors(curve, goal), MAX_ANCHORS):
@@ -59,7 +59,7 @@ def monotone(goal: Goal, search: Search) -> "Proof | None":
     return None
 
 
-def _from(anchor: Term, curve: Curve, goal: Goal, search: Search) -> "Proof | None":
+def _from(anchor: Term, curve: Curve, goal: Goal, search: Search) -> Proof | None:
     x, script = curve.x, Script(goal)
     on_the_curve, start = (goal.claim.with_parts(ZERO, u) for u in (curve.f, curve.at(anchor)))
     # A strict claim needs a strict start, or else a strict slope.
@@ -68,17 +68,17 @@ def _from(anchor: Term, curve: Curve, goal: Goal, search: Search) -> "Proof | No
     rest = search.follows(goal.assuming(on_the_curve))
     if not (rest and search.holds(defined(start), goal)):
         return None
-    if not script.have(start, lambda _: _simply(_without(x, goal.instead(start), search), search)):
+    if not script.have(start, lambda _: _simply(_without(x, goal.instead(start)), search)):
         return None
 
-    def going(way: int, case: Goal) -> "Proof | None":
+    def going(way: int, case: Goal) -> Proof | None:
         steps, (low, high) = Script(case), (anchor, x)[::way]
         fact = facts.strictly_rising if strictly else facts.rising
         order = _theorem(fact, steps, curve, search, function_of(x, way * curve.f), low, high)
         compared = order and steps.conclude(order, search.follows)
         return compared and steps.finish(lambda last: linear(last, [start, compared]))
 
-    def both_sides(here: Goal) -> "Proof | None":
+    def both_sides(here: Goal) -> Proof | None:
         here = Goal(here.claim, (*goal.given, start))
         if search.holds(le(x, anchor), goal):
             return going(-1, here)
@@ -87,29 +87,34 @@ def _from(anchor: Term, curve: Curve, goal: Goal, search: Search) -> "Proof | No
     return script.then(rest) if script.have(on_the_curve, both_sides) else None
 
 
-def between_ends(goal: Goal, search: Search) -> "Proof | None":
+def between_ends(goal: Goal, search: Search) -> Proof | None:
     """On an interval, a function is least at an end or at a local minimum, and a concave one at an end."""
     for curve in _curves(goal, search):
-        x, on_the_curve = curve.x, goal.claim.with_parts(ZERO, curve.f)
-        for low, high in permutations(edges(x, goal), 2):
-            ends = [goal.claim.with_parts(ZERO, curve.at(end)) for end in (low, high)]
-            needs = le(low, x), le(x, high), *map(defined, ends)
-            if any(search.looks_false(goal.instead(end)) for end in ends):
-                continue
-            if not all(search.holds(need, goal) for need in needs):
-                continue
-            for fact in (facts.concave, facts.no_local_minimum):
-                script = Script(goal)
-                least = _theorem(fact, script, curve, search, function_of(x, curve.f), low, high, x)
-                if not (least and (options := script.conclude(least, search.follows))):
-                    continue
-                if all(
-                    script.have(e, lambda end: _simply(_without(x, goal.instead(end.claim), search), search))
-                    for e in ends
-                ):
-                    script.cut(on_the_curve, _at_either_end(options, ends, script.goal.instead(on_the_curve)))
-                    if rest := search.follows(goal.assuming(on_the_curve)):
-                        return script.then(rest)
+        for low, high in permutations(edges(curve.x, goal), 2):
+            if proof := _between(low, high, curve, goal, search):
+                return proof
+    return None
+
+
+def _between(low: Term, high: Term, curve: Curve, goal: Goal, search: Search) -> Proof | None:
+    x, on_the_curve = curve.x, goal.claim.with_parts(ZERO, curve.f)
+    ends = [goal.claim.with_parts(ZERO, curve.at(end)) for end in (low, high)]
+    if any(search.looks_false(goal.instead(end)) for end in ends):
+        return None
+    if not all(search.holds(need, goal) for need in (le(low, x), le(x, high), *map(defined, ends))):
+        return None
+
+    def at_an_end(end: Goal) -> Proof | None:
+        return _simply(_without(x, goal.instead(end.claim)), search)
+
+    for fact in (facts.concave, facts.no_local_minimum):
+        script = Script(goal)
+        least = _theorem(fact, script, curve, search, function_of(x, curve.f), low, high, x)
+        options = least and script.conclude(least, search.follows)
+        if options and all(script.have(end, at_an_end) for end in ends):
+            script.cut(on_the_curve, _at_either_end(options, ends, script.goal.instead(on_the_curve)))
+            rest = search.follows(goal.assuming(on_the_curve))
+            return rest and script.then(rest)
     return None
 
 
@@ -125,10 +130,10 @@ def _theorem(fact: Fact, script: Script, curve: Curve, search: Search, *argument
     goal, x = script.goal, curve.x
     s = fresh("real", "s", goal, arguments[0])
 
-    def at_a_point(every: Goal) -> "Proof | None":
+    def at_a_point(every: Goal) -> Proof | None:
         return apply(rules.fix, Goal(every.claim, goal.given), s, each=on_the_stretch)
 
-    def on_the_stretch(point: Goal) -> "Proof | None":
+    def on_the_stretch(point: Goal) -> Proof | None:
         if point.claim.head != "implies":
             return linear(point)
         return apply(rules.split, point, each=lambda inside: _moved(x, s, inside, search))
@@ -136,7 +141,7 @@ def _theorem(fact: Fact, script: Script, curve: Curve, search: Search, *argument
     return script.use(lambda premise: apply(rules.split, premise, each=at_a_point), fact, *arguments)
 
 
-def _moved(x: Term, s: Term, goal: Goal, search: Search) -> "Proof | None":
+def _moved(x: Term, s: Term, goal: Goal, search: Search) -> Proof | None:
     """A claim at s, from those hypotheses on x that hold of s too. Its last part is the hard one."""
     script = Script(goal)
     *conditions, shape = conjuncts(goal.claim)
@@ -152,19 +157,19 @@ def _moved(x: Term, s: Term, goal: Goal, search: Search) -> "Proof | None":
         return None
     for hypothesis in lasting:
         script.have(hypothesis, lambda c: search.follows(goal.instead(c.claim)))
-    if not script.have(shape, lambda hard: _simply(_without(x, hard, search), search)):
+    if not script.have(shape, lambda hard: _simply(_without(x, hard), search)):
         return None
     return script.finish(linear)
 
 
-def _without(x: Term, goal: Goal, search: Search) -> Goal:
+def _without(x: Term, goal: Goal) -> Goal:
     """With no word of x, unless the claim has it."""
     if occurs(x, goal.claim):
         return goal
     return Goal(goal.claim, tuple(h for h in goal.given if not occurs(x, h)))
 
 
-def _simply(goal: Goal, search: Search) -> "Proof | None":
+def _simply(goal: Goal, search: Search) -> Proof | None:
     """A derivative has many terms that cancel."""
     if goal.claim.head == "implies":
         return apply(rules.split, goal, each=lambda inner: _simply(inner, search))
@@ -180,7 +185,7 @@ def _shortest(u: Term) -> Term:
 
 
 def _curves(goal: Goal, search: Search) -> list[Curve]:
-    """For each variable that is under a function, the margin and forms of it. The simplest slope comes first."""
+    """For each variable that is under a function, forms of the margin. The simplest slope comes first."""
     if goal.claim.head not in ("<=", "<"):
         return []
     gap, curves = goal.claim.parts[1] - goal.claim.parts[0], []

@@ -48,7 +48,7 @@ class Multiple(NamedTuple):
     hypothesis: Term
 
 
-def outside_in(goal: Goal, search: Search) -> "Proof | None":
+def outside_in(goal: Goal, search: Search) -> Proof | None:
     if goal.claim.head not in ("<=", "==") or not has_sequences(goal.claim):
         return None
     script = Script(goal)
@@ -64,7 +64,7 @@ def outside_in(goal: Goal, search: Search) -> "Proof | None":
     return None
 
 
-def _on_its_own(goal: Goal, search: Search) -> "Proof | None":
+def _on_its_own(goal: Goal, search: Search) -> Proof | None:
     """A link such as Cauchy-Schwarz needs none of the hypotheses that the chain's other links do."""
     bare = Goal(goal.claim, tuple(filter(_is_light, goal.given)))
     return search.prove(bare) if bare != goal else None
@@ -74,7 +74,7 @@ def _is_light(hypothesis: Term) -> bool:
     return hypothesis.head != "all" and not has_totals(hypothesis)
 
 
-def _without_a_factor(goal: Goal, search: Search) -> "Proof | None":
+def _without_a_factor(goal: Goal, search: Search) -> Proof | None:
     """Every term of the margin has it, and its sign is known."""
     gap = margin(goal.claim)
     common = reduce(and_, map(Counter, gap.coefficients)) if gap else Counter[Term]()
@@ -123,7 +123,7 @@ def _telescopes(script: Script, search: Search) -> Iterator[Term]:
             yield from filter(None, [script.use(linear, facts.telescoping, f, *total.parts[:2])])
 
 
-def _by_multiples(goal: Goal, search: Search, among: Sequence[Multiple] = ()) -> "Proof | None":
+def _by_multiples(goal: Goal, search: Search, among: Sequence[Multiple] = ()) -> Proof | None:
     """The margin is a sum of multiples of the hypotheses' margins."""
     if goal.claim.head == "==":
         script, one_way = Script(goal), partial(_by_multiples, search=search, among=among)
@@ -147,7 +147,7 @@ def _by_multiples(goal: Goal, search: Search, among: Sequence[Multiple] = ()) ->
 
 
 def _sign(search: Search) -> Tactic:
-    def tactic(goal: Goal) -> "Proof | None":
+    def tactic(goal: Goal) -> Proof | None:
         plain = Goal(goal.claim, tuple(filter(_is_light, goal.given)))
         return linear(goal) or search.follows(plain)
 
@@ -170,7 +170,7 @@ def _combination(gap: Polynomial, offered: list[Multiple]) -> dict[Multiple, Ter
     return {offered[place]: term(weight) for place, weight in (found or {}).items()}
 
 
-def _under_a_function(goal: Goal, search: Search) -> "Proof | None":
+def _under_a_function(goal: Goal, search: Search) -> Proof | None:
     """The margin has two values of one function of sums, so compare their arguments."""
     gap = margin(goal.claim)
     values = [atom for atom in gap.atoms() if atom.head in ("^", "log", "exp", "abs") and has_totals(atom)]
@@ -190,7 +190,7 @@ def _under_a_function(goal: Goal, search: Search) -> "Proof | None":
     return script.finish(lambda rest: _by_multiples(rest, search))
 
 
-def _at_a_maximum(goal: Goal, search: Search) -> "Proof | None":
+def _at_a_maximum(goal: Goal, search: Search) -> Proof | None:
     """To bound a maximum from above, go to the index at which it is attained."""
     gap = margin(goal.claim)
     subtracted = (monomial[0] for monomial, c in gap.in_order() if len(monomial) == 1 and c < 0)
@@ -211,7 +211,7 @@ def _at_a_maximum(goal: Goal, search: Search) -> "Proof | None":
     )
 
 
-def _under_a_sum(goal: Goal, search: Search) -> "Proof | None":
+def _under_a_sum(goal: Goal, search: Search) -> Proof | None:
     """The margin is one sum, once a multiple of the number of terms is shared out among them."""
     gap = margin(goal.claim)
     for ends in dict.fromkeys(total.parts[:2] for total in _sums(goal)[::-1]):
@@ -236,7 +236,7 @@ def _per_term(rest: Term, ends: Range) -> Term | None:
 
 def _summed(
     goal: Goal, ends: Range, index: Term, summand: Term, pointwise: Proof, search: Search
-) -> "Proof | None":
+) -> Proof | None:
     script, f, each = Script(goal), function_of(index, summand), for_each(index, lambda _: pointwise)
     if goal.claim.head == "<=":
         script.use(each, facts.term_by_term, f, *ends)
@@ -246,7 +246,7 @@ def _summed(
     return script.finish(lambda rest: linear(rest) or _by_multiples(rest, search))
 
 
-def _at_an_index(goal: Goal, search: Search) -> "Proof | None":
+def _at_an_index(goal: Goal, search: Search) -> Proof | None:
     """With what holds for all indices put at those that the proof has named."""
     script = Script(goal)
     named = {

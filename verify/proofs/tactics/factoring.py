@@ -1,4 +1,4 @@
-"""Factors and common denominators of the kernel's polynomials, by sympy. The kernel checks what comes of them."""
+"""Factors and common denominators of the kernel's polynomials, as sympy finds them."""
 
 from collections import Counter
 from fractions import Fraction
@@ -82,6 +82,8 @@ def cancelled(u: Term) -> Term:
 
 def quotient(p: Polynomial, divisor: Polynomial) -> Polynomial | None:
     """p / divisor, if that is a polynomial."""
+    if not divisor:
+        return None
     (lead, leading), found = divisor.in_order()[0], []
     while p:
         monomial, c = p.in_order()[0]

@@ -1,4 +1,4 @@
-"""A claim that is too large to multiply out may hold with a variable in place of what is raised to a power."""
+"""A claim that is too large to multiply out may hold with a variable for each sum that has a power."""
 
 import math
 from functools import lru_cache
@@ -18,7 +18,7 @@ def size(goal: Goal) -> int:
     return max(map(_terms, closed_parts(goal.claim, *goal.given)))
 
 
-def generalising(goal: Goal, search: Search) -> "Proof | None":
+def generalising(goal: Goal, search: Search) -> Proof | None:
     """Each variable keeps the sign of the sum that it stands for."""
     powers = [u for u in closed_parts(goal.claim, *goal.given) if u.head == "^" and u.parts[0].head == "+"]
     variables = {base: real(f"base#{k}") for k, base in enumerate(dict.fromkeys(u.parts[0] for u in powers))}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import product
 from typing import NamedTuple
 
 from verify.proofs.kernel import facts, rules
@@ -27,6 +28,7 @@ from verify.proofs.kernel.terms import (
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.factoring import cancelled, tidy
 from verify.proofs.tactics.proof import Proof, Script, apply
+from verify.proofs.tactics.relevance import has_sequences, has_totals
 from verify.proofs.tactics.reshaping import bound
 from verify.proofs.tactics.rewriting import Rewrite, for_each, glue, restated, via
 from verify.proofs.tactics.search import Search, closed_parts, fresh
@@ -45,7 +47,7 @@ class Plan(NamedTuple):
         return replaced(self.claim, {self.moving: self.way * count})
 
 
-def on_a_range(goal: Goal, search: Search) -> "Proof | None":
+def on_a_range(goal: Goal, search: Search) -> Proof | None:
     """On the length of a sum, or on the index of a sequence that a recurrence gives."""
     parts = subterms(goal.claim)
     places = [u.parts[1] for u in parts if u.head in TOTALS]
@@ -54,7 +56,7 @@ def on_a_range(goal: Goal, search: Search) -> "Proof | None":
     return _induction(places, goal, search)
 
 
-def from_any_stage(goal: Goal, search: Search) -> "Proof | None":
+def from_any_stage(goal: Goal, search: Search) -> Proof | None:
     """A claim about stage 1 of a recurrence that runs back from stage H + 1 is one about every stage h."""
     for hypothesis in (u for h in goal.given for u in subterms(h) if u.head == "all" and not u.loose):
         first, last, _ = hypothesis.parts
@@ -90,7 +92,7 @@ def _at_stage(claim: Term, h: Term, first: Term, last: Term, starts: list[Term])
     return rewritten(claim, staged)
 
 
-def on_an_exponent(goal: Goal, search: Search) -> "Proof | None":
+def on_an_exponent(goal: Goal, search: Search) -> Proof | None:
     """Or on the argument of a factorial."""
     parts = subterms(normal(goal.claim))
     if any(u.head in TOTALS for u in parts):
@@ -104,7 +106,7 @@ def _recurring(hypothesis: Term) -> list[Term]:
     return [u for u in entries if any(index.loose and index.head != "bound" for index in u.parts)]
 
 
-def _induction(places: list[Term], goal: Goal, search: Search) -> "Proof | None":
+def _induction(places: list[Term], goal: Goal, search: Search) -> Proof | None:
     if goal.claim.head not in ("<=", "<", "=="):
         return None
     counts = [u for u in closed_parts(*places) if u.head == "whole" and not u.parts]
@@ -129,9 +131,10 @@ def _plans(n: Term, goal: Goal, search: Search) -> Iterator[Plan]:
 
 
 def _is_fixed_range(n: Term, goal: Goal) -> bool:
-    """Whether n counts states, say: a hypothesis is about a whole sum up to n, and says nothing of its parts."""
+    """Whether n is the size of a matrix, or counts states, so that a hypothesis has whole sums up to it."""
     totals = (u for h in goal.given if h.head == "all" for u in subterms(h) if u.head in TOTALS)
-    return any(u.parts[1] is n for u in totals)
+    sizes = (size for u in subterms(goal.claim) if u.sort == "m" for size in u.shape)
+    return occurs(n, *sizes) or any(u.parts[1] is n for u in totals)
 
 
 def _for_all_states(claim: Term, n: Term, goal: Goal, search: Search) -> Term:
@@ -147,7 +150,7 @@ def _for_all_states(claim: Term, n: Term, goal: Goal, search: Search) -> Term:
     return claim
 
 
-def _follow(plan: Plan, goal: Goal, search: Search) -> "Proof | None":
+def _follow(plan: Plan, goal: Goal, search: Search) -> Proof | None:
     first, last = plan.way * plan.start, plan.way * plan.n
     if search.looks_false(goal.instead(plan.at(first))):
         return None
@@ -155,7 +158,7 @@ def _follow(plan: Plan, goal: Goal, search: Search) -> "Proof | None":
     theorem = script.cite(facts.induction, function_of(k, plan.at(k)), first, last)
     start, step = theorem.parts[0].parts
 
-    def in_the_step(at_k: Goal) -> "Proof | None":
+    def in_the_step(at_k: Goal) -> Proof | None:
         return apply(rules.split, at_k, each=lambda inner: _step(plan, k, inner, search))
 
     if not script.have(step, for_each(k, in_the_step)):
@@ -170,42 +173,44 @@ def _follow(plan: Plan, goal: Goal, search: Search) -> "Proof | None":
     return rest and script.then(rest)
 
 
-def _step(plan: Plan, k: Term, goal: Goal, search: Search) -> "Proof | None":
-    """From the claim at k to the claim at k + 1, under the hypotheses that hold all the way."""
-    script, before, n = Script(goal), goal.given[-1], plan.n
-    plain = Goal(goal.claim, goal.given[:-1])
-    scalar = [h for h in plain.given if h.head in RELATIONS and occurs(n, h) and not occurs(k, h)]
-    for hypothesis in scalar:
-        if not any(u.head in TOTALS or (u.head in SYMBOLS and u.parts) for u in subterms(hypothesis)):
-            for value in (k, k + 1):
-                lasting = replaced(hypothesis, {n: plan.way * value})
-                script.have(lasting, lambda moved: search.follows(plain.instead(moved.claim)))
-    needs_n = occurs(n, goal.claim, *(h for h in goal.given if h.head == "all" and _has_sequences(h)))
-    given = [
-        h
-        for h in script.goal.given
-        if h is not before and (not occurs(n, h) or (needs_n and _may_help(h, n)))
-    ]
-    if goal.claim.head not in RELATIONS:
-        proof = search.prove(Goal(goal.claim, (*given, before)))
-        return proof and script.then(proof)
-    inner = Script(Goal(goal.claim, (*given, before)))
-    peel = _peeling(k, before)
-    now, following = (restated(claim, inner, search, peel) for claim in (before, goal.claim))
-    if not inner.have(now, glue(before, now)):
+def _step(plan: Plan, k: Term, goal: Goal, search: Search) -> Proof | None:
+    """From the claim at k to the claim at k + 1."""
+    before = plan.at(k)
+    script = _with_lasting_hypotheses(plan, k, goal, search)
+    quantified = (h for h in goal.given if h.head == "all" and has_sequences(h))
+    needs_n = occurs(plan.n, goal.claim, *quantified)
+    others = (h for h in script.goal.given if h is not before)
+    given = [h for h in others if not occurs(plan.n, h) or (needs_n and _may_help(h, plan.n))]
+    step = Goal(goal.claim, (*given, before))
+    proof = _peeled(step, k, search) if goal.claim.head in RELATIONS else search.prove(step)
+    return proof and script.then(proof)
+
+
+def _with_lasting_hypotheses(plan: Plan, k: Term, goal: Goal, search: Search) -> Script:
+    """Those on n that hold all the way to it, as said of k and of k + 1."""
+    script, known = Script(goal), tuple(h for h in goal.given if h is not plan.at(k))
+    on_n = [h for h in known if h.head in RELATIONS and occurs(plan.n, h) and not occurs(k, h)]
+    for hypothesis, value in product(on_n, (k, k + 1)):
+        if not (has_totals(hypothesis) or has_sequences(hypothesis)):
+            lasting = replaced(hypothesis, {plan.n: plan.way * value})
+            script.have(lasting, lambda moved: search.follows(Goal(moved.claim, known)))
+    return script
+
+
+def _peeled(goal: Goal, k: Term, search: Search) -> Proof | None:
+    """Write the claim through the totals of the last hypothesis, which is the claim one step earlier."""
+    *given, before = goal.given
+    script, peel = Script(goal), _peeling(k, before)
+    now, following = (restated(claim, script, search, peel) for claim in (before, goal.claim))
+    if not script.have(now, glue(before, now)):
         return None
     step = Goal(following, (*given, now))
     gains = (via(step, gain, search, given) for gain in _gains(now, following, step, search))
     proof = next(filter(None, gains), None) or search.prove(step)
     if proof is None:
         return None
-    inner.cut(following, proof)
-    finished = inner.finish(glue(following, goal.claim))
-    return finished and script.then(finished)
-
-
-def _has_sequences(formula: Term) -> bool:
-    return any(u.head in SYMBOLS and u.parts for u in subterms(formula))
+    script.cut(following, proof)
+    return script.finish(glue(following, goal.claim))
 
 
 def _may_help(hypothesis: Term, n: Term) -> bool:

@@ -21,11 +21,11 @@ MEANINGS = of_functions.MEANINGS | of_totals.MEANINGS
 ROUNDS_OF_INSTANCES, ROUNDS_OF_SUMS, WORK_ON_SUMS = 4, 5, 1_500_000
 
 
-def adding_up(goal: Goal, search: Search) -> "Proof | None":
+def adding_up(goal: Goal, search: Search) -> Proof | None:
     return linear(goal)
 
 
-def arithmetic(goal: Goal, search: Search) -> "Proof | None":
+def arithmetic(goal: Goal, search: Search) -> Proof | None:
     """First without the hypotheses that have other functions than the claim, which cost the solver most."""
     whole, narrowed = relevant(goal), plain(goal)
     is_worth_trying = narrowed != whole and not has_sequences(goal.claim) and not search.looks_false(narrowed)
@@ -33,7 +33,7 @@ def arithmetic(goal: Goal, search: Search) -> "Proof | None":
     return first or settle(whole, search, MEANINGS, _with_instances)
 
 
-def arithmetic_with_sums(goal: Goal, search: Search) -> "Proof | None":
+def arithmetic_with_sums(goal: Goal, search: Search) -> Proof | None:
     if not any(u.head in ("sum", "all") for u in subterms(goal.claim, *goal.given)):
         return None
     effort = search.effort._replace(rounds=search.effort.rounds + ROUNDS_OF_SUMS)
@@ -42,7 +42,7 @@ def arithmetic_with_sums(goal: Goal, search: Search) -> "Proof | None":
     return None
 
 
-def squaring_numbers(goal: Goal, search: Search) -> "Proof | None":
+def squaring_numbers(goal: Goal, search: Search) -> Proof | None:
     """A claim about sums is better left to induction first."""
     return None if has_totals(goal.claim) else reshaping.squaring(goal, search)
 

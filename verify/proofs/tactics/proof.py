@@ -1,17 +1,16 @@
 """A proof as tactics build it, and the list of steps that the kernel gets from it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TypeAlias
 
 from verify.proofs.kernel import rules
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.rules import Argument, Step
 from verify.proofs.kernel.terms import Term, at, conjuncts, occurs
 
-Proof: TypeAlias = "Node | Later"
-Tactic = Callable[[Goal], "Proof | None"]
 Fact = Callable[..., Term]
 
 
@@ -34,13 +33,17 @@ class Later:
         return _forced(self._work())
 
 
+Proof = Node | Later
+Tactic = Callable[[Goal], Proof | None]
+
+
 def by(rule: Callable[..., list[Goal]], *arguments: Argument, then: Sequence[Proof] = ()) -> Node:
     """A step, with a proof of each goal that it leaves."""
     uses = tuple(u for u in rules.terms_in(arguments) if u.sort == "f")
     return Node(Step(rule.__name__, arguments), tuple(then), () if rule is rules.whether else uses)
 
 
-def apply(rule: Callable[..., list[Goal]], goal: Goal, *arguments: Argument, each: Tactic) -> "Proof | None":
+def apply(rule: Callable[..., list[Goal]], goal: Goal, *arguments: Argument, each: Tactic) -> Proof | None:
     """The rule, if one tactic proves all the goals that it leaves."""
     proofs = []
     for subgoal in rule(goal, *arguments):
@@ -62,7 +65,7 @@ class Script:
         self.goal = goal
         self._moves: list[Node] = []
 
-    def copy(self) -> "Script":
+    def copy(self) -> Script:
         other = Script(self.goal)
         other._moves = list(self._moves)
         return other
@@ -115,7 +118,7 @@ class Script:
             proof = Node(move.step, (*move.children, proof), move.uses, move.adds)
         return proof
 
-    def finish(self, tactic: Tactic) -> "Proof | None":
+    def finish(self, tactic: Tactic) -> Proof | None:
         proof = tactic(self.goal)
         return None if proof is None else self.then(proof)
 

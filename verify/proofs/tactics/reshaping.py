@@ -2,6 +2,7 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 
 from verify.proofs.kernel import facts, rules
 from verify.proofs.kernel.functions import exp, floor, log
@@ -9,6 +10,7 @@ from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.polynomials import MAX_POWER, MAX_ROOT, margin
 from verify.proofs.kernel.terms import (
     FALSE,
+    ONE,
     TOTALS,
     ZERO,
     Term,
@@ -30,12 +32,12 @@ from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.problem import is_constant
 from verify.proofs.tactics.factoring import as_product, prime_powers, root_of, tidy
 from verify.proofs.tactics.proof import Proof, Script, by
-from verify.proofs.tactics.relevance import has_sequences
+from verify.proofs.tactics.relevance import has_sequences, has_totals
 from verify.proofs.tactics.rewriting import X, Y, in_general, restating, substituting, via, whether
 from verify.proofs.tactics.search import Search, closed_parts
 
 
-def kinks(goal: Goal, search: Search) -> "Proof | None":
+def kinks(goal: Goal, search: Search) -> Proof | None:
     """One case for each value that an absolute value, a maximum, a minimum or a Piecewise can take."""
     kinked = [u for u in closed_parts(goal.claim) if u.head in ("abs", "max", "min", "if")]
     if not kinked:
@@ -61,7 +63,7 @@ def _branches(kink: Term) -> tuple[Term, Term, Term]:
     return both(*wins), first, others[0] if len(others) == 1 else call(kink.head, *others)
 
 
-def alternatives(goal: Goal, search: Search) -> "Proof | None":
+def alternatives(goal: Goal, search: Search) -> Proof | None:
     """One case for each option of a hypothesis."""
     choice = next((h for h in goal.given if h.head == "or"), None)
     if choice is None:
@@ -75,36 +77,33 @@ def alternatives(goal: Goal, search: Search) -> "Proof | None":
     return by(rules.cases, choice, then=proofs)
 
 
-def sign_of_a_base(goal: Goal, search: Search) -> "Proof | None":
+def sign_of_a_base(goal: Goal, search: Search) -> Proof | None:
     """b^e is an exponential only if b is positive. Otherwise it is 0, 1, or |b|^e with a sign."""
-    for u in closed_parts(goal.claim):
-        if u.head == "^" and not is_algebraic(u) and not search.holds(lt(0, u.parts[0]), goal):
-            base = u.parts[0]
-            if search.holds(lt(base, 0), goal):
-                return _by_parity(u, goal, search)
-            if not search.holds(eq(base, 0), goal):
-                return whether(
-                    goal, lt(0, base), search, search.prove, lambda case: _not_positive(u, case, search)
-                )
+    for power in (u for u in closed_parts(goal.claim) if u.head == "^" and not is_algebraic(u)):
+        base = power.parts[0]
+        if (sign := search.sign(base, goal)) < 0:
+            return _by_parity(power, goal, search)
+        if sign == 0 and not search.holds(eq(base, 0), goal):
+            return whether(goal, lt(0, base), search, search.prove, partial(_not_positive, power, search))
     return None
 
 
-def _not_positive(power: Term, goal: Goal, search: Search) -> "Proof | None":
+def _not_positive(power: Term, search: Search, goal: Goal) -> Proof | None:
     base, exponent = power.parts
 
-    def at_zero(case: Goal) -> "Proof | None":
+    def at_zero(case: Goal) -> Proof | None:
         return whether(
             case,
             eq(exponent, 0),
             search,
-            lambda zero: substituting(zero, power, ZERO + 1, search),
+            lambda zero: substituting(zero, power, ONE, search),
             lambda other: substituting(other, power, ZERO, search),
         )
 
     return whether(goal, lt(base, 0), search, search.prove, at_zero)
 
 
-def _by_parity(power: Term, goal: Goal, search: Search) -> "Proof | None":
+def _by_parity(power: Term, goal: Goal, search: Search) -> Proof | None:
     base, exponent = power.parts
     size = (-base) ** exponent
     return whether(
@@ -145,7 +144,7 @@ def _factors(u: Term) -> tuple[Term, ...]:
     return u.parts if u.head == "*" else (u,)
 
 
-def squaring(goal: Goal, search: Search) -> "Proof | None":
+def squaring(goal: Goal, search: Search) -> Proof | None:
     """Raise both sides to a power, to free what stands under a root."""
     if goal.claim.head not in ("<=", "<"):
         return None
@@ -169,7 +168,7 @@ def _has_a_function(u: Term) -> bool:
     return any(part.head not in plain and not is_algebraic(part) for part in subterms(u))
 
 
-def taking_logarithms(goal: Goal, search: Search) -> "Proof | None":
+def taking_logarithms(goal: Goal, search: Search) -> Proof | None:
     if goal.claim.head not in ("<=", "<", "=="):
         return None
     left, right = sides(goal.claim)
@@ -181,7 +180,7 @@ def taking_logarithms(goal: Goal, search: Search) -> "Proof | None":
     ):
         return None
 
-    def in_logarithms(case: Goal) -> "Proof | None":
+    def in_logarithms(case: Goal) -> Proof | None:
         script = Script(case)
         claim = goal.claim.with_parts(log(left), log(right))
         if not script.have(claim, lambda other: restating(other, split_logarithm, search)):
@@ -200,7 +199,7 @@ def _is_simpler_in_logarithms(factor: Term) -> bool:
     return factor.head in ("exp", "gamma", "factorial", "product", "^")
 
 
-def splitting_logarithms(goal: Goal, search: Search) -> "Proof | None":
+def splitting_logarithms(goal: Goal, search: Search) -> Proof | None:
     return restating(goal, split_logarithm, search)
 
 
@@ -236,20 +235,20 @@ def _logarithm_apart(x: Term, goal: Goal, search: Search) -> Term | None:
     )
 
 
-def exponentiating(goal: Goal, search: Search) -> "Proof | None":
+def exponentiating(goal: Goal, search: Search) -> Proof | None:
     """Free a sum that stands under a logarithm."""
-    gap = margin(goal.claim) if goal.claim.head in ("<=", "<") else None
-    for atom in gap.atoms() if gap else ():
-        if gap and atom.head == "log" and any(u.head in TOTALS for u in subterms(atom)):
-            rest, slope, *higher = gap.by_power_of(atom)
-            if not higher and (sign := search.sign(slope.as_term(), goal)):
-                bound = exp(tidy(-rest.as_term() / slope.as_term()))
-                pair = (bound, atom.parts[0]) if sign > 0 else (atom.parts[0], bound)
-                return via(goal, goal.claim.with_parts(*pair), search)
+    if goal.claim.head not in ("<=", "<"):
+        return None
+    gap = margin(goal.claim)
+    for logarithm in (atom for atom in gap.atoms() if atom.head == "log" and has_totals(atom)):
+        rest, slope, *higher = (part.as_term() for part in gap.by_power_of(logarithm))
+        if not higher and (sign := search.sign(slope, goal)):
+            pair = exp(tidy(-rest / slope)), logarithm.parts[0]
+            return via(goal, goal.claim.with_parts(*pair[::sign]), search)
     return None
 
 
-def both_ways(goal: Goal, search: Search) -> "Proof | None":
+def both_ways(goal: Goal, search: Search) -> Proof | None:
     if goal.claim.head != "==":
         return None
     script, halves = Script(goal), [le(*goal.claim.parts), le(*goal.claim.parts[::-1])]
@@ -258,22 +257,19 @@ def both_ways(goal: Goal, search: Search) -> "Proof | None":
     return script.finish(lambda rest: linear(rest, halves))
 
 
-def first_value_apart(goal: Goal, search: Search) -> "Proof | None":
+def first_value_apart(goal: Goal, search: Search) -> Proof | None:
     """Some arguments work only from the second or third value of an integer on."""
-    counts = [u for u in closed_parts(goal.claim) if u.head == "whole" and not u.parts]
-    if has_sequences(goal.claim) or any(u.sort == "m" for u in subterms(goal.claim)):
+    parts = subterms(goal.claim)
+    counts = [u for u in parts if u.head == "whole" and not u.parts]
+    if not counts or has_sequences(goal.claim) or any(u.sort == "m" for u in parts):
         return None
-    ends = [end for u in subterms(goal.claim) if u.head in TOTALS for end in u.parts[1:2]]
-    for n in sorted(counts, key=lambda n: n not in subterms(*ends))[:1]:
-        if (least := bound(n, goal, search)) is not None:
-            return whether(
-                goal,
-                le(least + 1, n),
-                search,
-                search.prove,
-                lambda case: substituting(case, n, least, search),
-            )
-    return None
+    ends = [u.parts[1] for u in parts if u.head in TOTALS]
+    n = min(counts, key=lambda count: not occurs(count, *ends))
+    if (least := bound(n, goal, search)) is None:
+        return None
+    return whether(
+        goal, le(least + 1, n), search, search.prove, lambda case: substituting(case, n, least, search)
+    )
 
 
 def edges(x: Term, goal: Goal) -> list[Term]:
@@ -284,7 +280,7 @@ def edges(x: Term, goal: Goal) -> list[Term]:
 
 
 def bound(n: Term, goal: Goal, search: Search, way: int = 1) -> Term | None:
-    """The greatest integer that the hypotheses evidently put at or below n or, for way -1, the least above."""
+    """The greatest integer that the hypotheses evidently put below n or, for way -1, the least above it."""
     best = None
     for edge in edges(n, goal):
         edge = edge if edge.value is None else term(way * math.floor(way * edge.value))

@@ -32,7 +32,7 @@ Rewrite = Callable[[Term, Script, Search], Term | None]
 X, Y = real("x#"), real("y#")
 
 
-def via(goal: Goal, claim: Term, search: Search, given: Sequence[Term] | None = None) -> "Proof | None":
+def via(goal: Goal, claim: Term, search: Search, given: Sequence[Term] | None = None) -> Proof | None:
     """Prove another claim, from which the goal's follows easily. `given` narrows the hypotheses for it."""
     other = Goal(claim, goal.given if given is None else tuple(given))
     if claim is goal.claim or search.looks_false(other) or not (rest := search.follows(goal.assuming(claim))):
@@ -50,7 +50,7 @@ def in_general(
     return proof and script.conclude(script.lemma(theorem, proof, list(values.items())), linear)
 
 
-def whether(goal: Goal, formula: Term, search: Search, then: Tactic, otherwise: Tactic) -> "Proof | None":
+def whether(goal: Goal, formula: Term, search: Search, then: Tactic, otherwise: Tactic) -> Proof | None:
     """A case that cannot arise is closed at once."""
     proofs = []
     for case, tactic in ((formula, then), (negation(formula), otherwise)):
@@ -61,7 +61,7 @@ def whether(goal: Goal, formula: Term, search: Search, then: Tactic, otherwise: 
     return by(rules.whether, formula, then=proofs)
 
 
-def substituting(goal: Goal, old: Term, new: Term, search: Search) -> "Proof | None":
+def substituting(goal: Goal, old: Term, new: Term, search: Search) -> Proof | None:
     """Put `new` for `old` everywhere, if they are easily seen to be equal, and prove what comes of it."""
     script, equation = Script(goal), eq(old, new)
     if not script.have(equation, search.follows):
@@ -72,7 +72,7 @@ def substituting(goal: Goal, old: Term, new: Term, search: Search) -> "Proof | N
     return proof and script.then(replace(by(rules.substitute, equation, then=[proof]), uses=uses))
 
 
-def restating(goal: Goal, rewrite: Rewrite, search: Search, hypotheses_too: bool = False) -> "Proof | None":
+def restating(goal: Goal, rewrite: Rewrite, search: Search, hypotheses_too: bool = False) -> Proof | None:
     """Rewrite both sides of the claim, and prove what comes of it."""
     script = Script(goal)
     claim = restated(goal.claim, script, search, rewrite)
@@ -135,7 +135,7 @@ def _equations(goal: Goal) -> list[Term]:
 def each_term(
     total: Term, script: Script, search: Search, change: Callable[[Term, Script], Term]
 ) -> Term | None:
-    """The equation between a total and the same over new terms. `change` adds to its script that they are equal."""
+    """The equation between a total and one over new terms. `change` tells its script that they are equal."""
     index = search.index(total, script.goal)
     inner = Script(script.goal.assuming(within(index, *total.parts[:2])))
     old = at(total, index)

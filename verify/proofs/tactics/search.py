@@ -17,9 +17,12 @@ from verify.proofs.tactics.budget import Budget, Exhausted
 from verify.proofs.tactics.proof import Proof, Script, Tactic, apply
 from verify.proofs.tactics.relevance import has_sequences
 
-Method = Callable[[Goal, "Search"], "Proof | None"]
+Method = Callable[[Goal, "Search"], Proof | None]
 COST_OF_A_METHOD, COST_OF_A_SAMPLE, COST_OF_A_HYPOTHESIS = 300, 1_000, 20
 MAX_NESTED_CONDITIONS = 12
+# The kernel refuses a polynomial that is too large, or the derivative of a kink. The others come of a goal
+# that has degenerated, as by a division by 0. Either way the next method gets its turn.
+DOES_NOT_APPLY = (Refused, ArithmeticError, LookupError, ValueError, RecursionError)
 
 
 class Effort(NamedTuple):
@@ -57,7 +60,7 @@ class Search:
         """A new variable for the index of a sum or a quantifier, under the name that the author gave it."""
         return fresh("whole", self.indices.get(binder.parts[1], "i"), goal, binder)
 
-    def prove(self, goal: Goal) -> "Proof | None":
+    def prove(self, goal: Goal) -> Proof | None:
         if goal.claim.head not in RELATIONS and goal.claim is not FALSE:
             return self.unpacked(goal, self.prove)
         depth, proof = self._tried.get((goal, self.effort), (-1, None))
@@ -77,7 +80,7 @@ class Search:
         self._tried[goal, self.effort] = self.depth, proof
         return proof
 
-    def follows(self, goal: Goal) -> "Proof | None":
+    def follows(self, goal: Goal) -> Proof | None:
         """A proof of a side condition, if it is easy."""
         if goal not in self._follows:
             self._follows[goal] = None
@@ -106,7 +109,7 @@ class Search:
         self.budget.spend(COST_OF_A_SAMPLE * (10 if is_costly else 1))
         return self.sampler.looks_false(goal)
 
-    def unpacked(self, goal: Goal, tactic: Tactic) -> "Proof | None":
+    def unpacked(self, goal: Goal, tactic: Tactic) -> Proof | None:
         """Take the claim's outermost connective apart, and leave what comes of it to the tactic."""
         claim = goal.claim
         if proof := linear(goal):
@@ -133,7 +136,7 @@ class Search:
         finally:
             self.depth, self.effort = before
 
-    def _easily(self, goal: Goal) -> "Proof | None":
+    def _easily(self, goal: Goal) -> Proof | None:
         if self._nested_conditions == MAX_NESTED_CONDITIONS:
             return None
         self._nested_conditions += 1
@@ -147,13 +150,13 @@ class Search:
         finally:
             self._nested_conditions -= 1
 
-    def _first(self, methods: Sequence[Method], goal: Goal) -> "Proof | None":
+    def _first(self, methods: Sequence[Method], goal: Goal) -> Proof | None:
         starting = len(self._path) == 1 and methods is not self.methods.conditions
         for method in methods:
             self.budget.spend(COST_OF_A_METHOD)
-            # No one way to start may spend all. What is refused is a polynomial too large, or a kink.
+            # No one way to start may spend all.
             share = self.budget.left // 2 if starting else self.budget.left
-            with self.budget.at_most(share), contextlib.suppress(Refused):
+            with self.budget.at_most(share), contextlib.suppress(*DOES_NOT_APPLY):
                 if proof := method(goal, self):
                     return proof
         return None

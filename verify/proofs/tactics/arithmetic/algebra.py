@@ -50,7 +50,7 @@ class Algebra:
         return other
 
     def solve(self, equation: Term, atom: Term) -> bool:
-        """Let the equation define the atom, if it is linear in it with a constant slope and makes no circle."""
+        """Let the equation define the atom, if its slope in it is a constant and no circle comes of it."""
         parts = margin(equation).by_power_of(atom)
         if atom in self.solved or is_reciprocal(atom) or len(parts) != 2 or not parts[1].value:
             return False

@@ -46,10 +46,10 @@ def _root(atom: Term, problem: Problem) -> None:
     base, exponent = atom.parts
     script, shows = problem.script, problem.showing(atom)
     factors = _factors(base)
-    if len(factors) > 1 or (factors and factors[0][1] is not ONE):
-        if all(script.have(le(0, factor), shows) for factor, _ in factors):
-            _split(atom, factors, problem)
-            return
+    is_compound = len(factors) > 1 or any(count is not ONE for _, count in factors)
+    if is_compound and all(script.have(le(0, factor), shows) for factor, _ in factors):
+        _split(atom, factors, problem)
+        return
     meaning = script.cite(facts.root, base, 1 / exponent)
     problem.assume(script.conclude(meaning, shows) or meaning)
     if script.have(lt(0, base), linear):
@@ -209,7 +209,7 @@ def add_derived_points(problem: Problem) -> None:
             problem.meet(exp(-u))
     for formula in list(problem.formulas):
         for monomial in margin(formula).coefficients if formula.head in ("<=", "<") else ():
-            exponents = [u for atom in monomial if (u := _exponent(atom, problem))]
+            exponents = [*filter(None, (_exponent(atom, problem) for atom in monomial))]
             if len(set(exponents)) > 1:
                 problem.meet(exp(add(*exponents)))
 

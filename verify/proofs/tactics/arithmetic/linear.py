@@ -17,7 +17,7 @@ STRICT = "strict"  # The entry that counts the strict summands.
 _ADDABLE = ("<=", "<", "==")
 
 
-def linear(goal: Goal, among: Sequence[Term] | None = None, algebra: Algebra | None = None) -> "Proof | None":
+def linear(goal: Goal, among: Sequence[Term] | None = None, algebra: Algebra | None = None) -> Proof | None:
     """The claim is a hypothesis, or a weighted sum of some. `among` narrows them."""
     claim, given = goal.claim, goal.given if among is None else among
     if claim.head == "and":
@@ -38,7 +38,7 @@ def linear(goal: Goal, among: Sequence[Term] | None = None, algebra: Algebra | N
     return _denying(negation(claim), [h for h in given if h.head in _ADDABLE], algebra)
 
 
-def _denying(denied: Term, relations: list[Term], algebra: Algebra | None) -> "Proof | None":
+def _denying(denied: Term, relations: list[Term], algebra: Algebra | None) -> Proof | None:
     proofs = []
     for case in rules.options(denied) if denied.head == "!=" else [denied]:
         proof = adding_up([case, *relations], algebra) if algebra else _plainly(_around(case, relations))
@@ -80,7 +80,7 @@ def _is_about_integers(relation: Term) -> bool:
 
 
 @lru_cache(maxsize=50_000)
-def _plainly(relations: tuple[Term, ...]) -> "Proof | None":
+def _plainly(relations: tuple[Term, ...]) -> Proof | None:
     return adding_up(relations, Algebra()) if relations else None
 
 
@@ -93,7 +93,7 @@ def or_from(option: Term, proof: Proof) -> Proof:
     return by(rules.deny, then=[by(rules.absurd, negation(option), then=[proof])])
 
 
-def adding_up(relations: Sequence[Term], algebra: Algebra) -> "Proof | None":
+def adding_up(relations: Sequence[Term], algebra: Algebra) -> Proof | None:
     summands: list[tuple[int, tuple[Term, ...]]] = [(1, ())]
     vectors: list[dict[Hashable, Fraction | int]] = [{(): 1, STRICT: 1}]
     for row in map(algebra.row, relations):

@@ -78,7 +78,7 @@ def _binomial(atom: Term, problem: Problem) -> None:
         _conditionally(facts.binomial_ratio, problem, n, k - 1)
     for other in problem.like(atom):
         gaps = _gap(n, other.parts[0], problem), _gap(k, other.parts[1], problem)
-        if gaps[0] is None or gaps[1] is None or max(map(abs, gaps)) != 1:
+        if gaps[0] is None or gaps[1] is None or max(abs(gaps[0]), abs(gaps[1])) != 1:
             continue
         row, column = other.parts[0] + min(0, gaps[0]), other.parts[1] + min(0, gaps[1])
         corner = row, column if gaps[1] else column - 1

@@ -12,7 +12,7 @@ from verify.proofs.kernel.intervals import Undefined
 from verify.proofs.kernel.polynomials import margin, polynomial
 from verify.proofs.kernel.terms import BINDERS, FALSE, SYMBOLS, Term, conjuncts, eq, subterms, term
 from verify.proofs.tactics.arithmetic.algebra import Algebra, Values
-from verify.proofs.tactics.arithmetic.certifying import absorb
+from verify.proofs.tactics.arithmetic.equations import absorb
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.solver import relations_in
 from verify.proofs.tactics.proof import Fact, Proof, Script, Tactic
@@ -72,12 +72,12 @@ class Problem:
             self.wanted.setdefault(formula, []).extend(indices)
 
     def within(self, bounds: Term, with_totals: bool) -> "Problem":
-        """A problem about a new index. It knows the ranges of the others, and no hypothesis on a whole sum."""
+        """A problem about a new index. It knows the other indices, and no hypothesis on a whole sum."""
         known = Goal(FALSE, self.side).assuming(*filter(_is_about_indices, self.script.goal.given), bounds)
         kept = tuple(h for h in known.given if not has_totals(h) or (with_totals and h.head == "all"))
         return Problem(Goal(FALSE, kept), kept, self.search, self._meanings)
 
-    def plainly(self, goal: Goal) -> "Proof | None":
+    def plainly(self, goal: Goal) -> Proof | None:
         """The tactic for a claim about indices or terms."""
         side = set(self.side)
         kept = tuple(h for h in goal.given if h in side or _is_about_indices(h))
@@ -106,13 +106,13 @@ class Problem:
     def showing(self, atom: Term) -> Tactic:
         """The tactic for the side conditions of this atom. It uses no hypothesis that waits for them."""
 
-        def tactic(goal: Goal) -> "Proof | None":
+        def tactic(goal: Goal) -> Proof | None:
             earlier = (h for h in self.side if all(_rank(u) < _rank(atom) for u in _conditional_atoms(h)))
             return linear(goal) or self.search.follows(Goal(goal.claim, tuple(earlier)))
 
         return tactic
 
-    def identically(self, goal: Goal) -> "Proof | None":
+    def identically(self, goal: Goal) -> Proof | None:
         """The tactic for an equation that holds once the solved atoms are gone."""
         return linear(goal, (), self.algebra)
 

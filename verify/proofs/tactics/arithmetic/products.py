@@ -1,7 +1,7 @@
 """A contradiction as a sum of products of hypotheses and squares. A linear program finds the weights."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, combinations_with_replacement
 from typing import NamedTuple
@@ -9,17 +9,17 @@ from typing import NamedTuple
 from verify.proofs.kernel.polynomials import Polynomial, constant, of_atom, product
 from verify.proofs.kernel.terms import Term, times
 from verify.proofs.tactics.arithmetic.algebra import Algebra, Row
-from verify.proofs.tactics.arithmetic.linear import STRICT, leaf
+from verify.proofs.tactics.arithmetic.linear import leaf
 from verify.proofs.tactics.arithmetic.weights import weights
 from verify.proofs.tactics.budget import Budget
 from verify.proofs.tactics.proof import Proof
 
-Packed = dict[Hashable, int]  # Whole coefficients. A monomial is one integer, with a byte for each power.
+STRICT = -1  # The entry that counts the strict summands.
 COST_OF_A_PROGRAM, COST_OF_AN_ENTRY = 3_000, 4
 
 
 class Product(NamedTuple):
-    packed: dict[int, int]
+    packed: dict[int, int]  # Whole coefficients. A monomial is one integer, with a byte for each power.
     degree: int
     strict: bool
     weight: tuple[Term | Fraction, ...]  # `packed` is these times the margins of the factors.
@@ -50,7 +50,7 @@ class Products:
         self.inequalities = list(distinct.values())
         self.equations = [p for head, p in packed if head == "=="]
 
-    def contradiction(self, degree: int, squares: Sequence[Polynomial], most: int) -> "Proof | None":
+    def contradiction(self, degree: int, squares: Sequence[Polynomial], most: int) -> Proof | None:
         """From products of at most that degree, unless there are more than `most` of them."""
         columns = []
         for column in self._columns(degree, squares):
@@ -59,7 +59,7 @@ class Products:
             if len(columns) > most:
                 raise OverflowError
         self.budget.spend(COST_OF_A_PROGRAM)
-        vectors: list[Packed] = [{**c.packed, STRICT: 1} if c.strict else {**c.packed} for c in columns]
+        vectors = [c.packed | {STRICT: 1} if c.strict else c.packed for c in columns]
         if (found := weights(vectors, {STRICT: 1})) is None:
             return None
         summands = [(times(weight, *columns[k].weight), *columns[k].factors) for k, weight in found.items()]

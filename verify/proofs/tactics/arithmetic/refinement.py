@@ -5,7 +5,7 @@ the guess breaks is added, a few at a time.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import chain, combinations, islice, permutations
@@ -52,10 +52,10 @@ SHAPES = {
 }
 
 
-def refine(problem: Problem, model: dict[Term, Fraction], numerical: bool) -> bool:
+def refine(problem: Problem, value: Values, numerical: bool) -> bool:
     """Whether any fact was added."""
     before = len(problem.formulas)
-    guess = _Guess(problem, model)
+    guess = _Guess(problem, value)
     reserves = [reserve(guess.value) for reserve in problem.reserves]
     for kind in chain(reserves[:1], guess.kinds(numerical), reserves[1:]):
         for add in list(kind if kind in reserves else islice(kind, FACTS_PER_ROUND)):
@@ -66,9 +66,9 @@ def refine(problem: Problem, model: dict[Term, Fraction], numerical: bool) -> bo
 
 
 class _Guess:
-    def __init__(self, problem: Problem, model: dict[Term, Fraction]) -> None:
+    def __init__(self, problem: Problem, value: Values) -> None:
         self.problem, self.atoms = problem, list(problem.atoms)
-        self.value = problem.algebra.values(lambda atom: model.get(atom, Fraction(0)))
+        self.value = value
         self.constants = [
             atom for atom in self.atoms if atom not in problem.algebra.solved and is_constant(atom)
         ]
@@ -80,8 +80,8 @@ class _Guess:
         alone = [pair for u in points for pair in ((ZERO, u), (u, ZERO))]
         pairs = list(permutations(points, 2))
         yield self._congruences()
-        yield _together(self._digits((2, 4)), self._shapes(), self._on_the_graph(alone, facts.tangent))
-        yield _together(self._on_the_graph(pairs, facts.exp_increases, facts.log_increases), self._rising())
+        yield chain(self._digits((2, 4)), self._shapes(), self._on_the_graph(alone, facts.tangent))
+        yield chain(self._on_the_graph(pairs, facts.exp_increases, facts.log_increases), self._rising())
         yield self._integers()
         yield self._on_the_graph(pairs, facts.tangent)
         yield self._on_the_graph(alone, facts.trapezium, facts.sinh_outgrows)
@@ -93,7 +93,7 @@ class _Guess:
         yield self._on_the_graph(pairs, facts.trapezium, facts.sinh_outgrows)
         yield self._on_the_graph(alone[::2], facts.cubic_below, facts.cosh_outgrows)
         yield self._on_the_graph(alone + pairs, facts.strict_tangent)
-        yield _together(self._digits((8, 16, 24)), self._tangents(range(8)))
+        yield chain(self._digits((8, 16, 24)), self._tangents(range(8)))
 
     def _breaks(self, formula: Term) -> bool:
         return _fails(formula, self.value)
@@ -181,11 +181,6 @@ class _Guess:
 
 
 _EXPLAINED = ("exp", "log", "abs", "max", "min", "floor", "^")
-
-
-def _together(*kinds: Iterable[Addition]) -> Iterator[Addition]:
-    for kind in kinds:
-        yield from kind
 
 
 def _remainder(rounded: Term) -> Term:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
 
 from verify.proofs.kernel import facts, rules
 from verify.proofs.kernel.evaluation import Evaluation, truth
@@ -18,7 +19,7 @@ from verify.proofs.tactics.search import Search
 COST_OF_A_ROUND = 2_000
 
 
-def constants(goal: Goal, search: Search) -> "Proof | None":
+def constants(goal: Goal, search: Search) -> Proof | None:
     """A claim about numbers alone."""
     if not (is_constant(goal.claim) and truth(goal.claim, {})):
         return None
@@ -29,7 +30,7 @@ def constants(goal: Goal, search: Search) -> "Proof | None":
 
 def settle(
     goal: Goal, search: Search, meanings: Mapping[str, Meaning], prepare: Callable[[Problem], None]
-) -> "Proof | None":
+) -> Proof | None:
     (denied,) = [goal] if goal.claim is FALSE else rules.deny(goal)
     problem = Problem(denied, goal.given, search, meanings)
     solved = len(problem.algebra.solved)
@@ -41,20 +42,25 @@ def settle(
         formulas = list(problem.formulas)
         core, model = search.solver.check(formulas, problem.algebra, search.effort.steps, search.budget)
         if core is not None:
-            leaf = Later(lambda: certified(core, formulas, problem.algebra, search.solver))  # noqa: B023
-            proof = problem.script.then(leaf)
+            proof = problem.script.then(
+                Later(partial(certified, core, formulas, problem.algebra, search.solver))
+            )
             return proof if goal.claim is FALSE else by(rules.deny, then=[proof])
-        if model is None:
-            return None
-        search.budget.spend(COST_OF_A_ROUND)
-        value = problem.algebra.values(lambda atom: model.get(atom, Fraction(0)))  # noqa: B023
-        point = {atom: value(atom) for atom in problem.atoms if atom.head in SYMBOLS and not atom.parts}
-        if _is_counterexample(point, goal):
-            search.suspects.append(point)
-            return None
-        if not refine(problem, model, search.effort.numerical):
-            return None
+        if model is None or not _learns_from(model, problem, goal):
+            break
     return None
+
+
+def _learns_from(model: dict[Term, Fraction], problem: Problem, goal: Goal) -> bool:
+    """Whether a fact rules out the solver's guess."""
+    search = problem.search
+    search.budget.spend(COST_OF_A_ROUND)
+    value = problem.algebra.values(lambda atom: model.get(atom, Fraction(0)))
+    point = {atom: value(atom) for atom in problem.atoms if atom.head in SYMBOLS and not atom.parts}
+    if _is_counterexample(point, goal):
+        search.suspects.append(point)
+        return False
+    return refine(problem, value, search.effort.numerical)
 
 
 def _is_counterexample(point: dict[Term, Fraction], goal: Goal) -> bool:

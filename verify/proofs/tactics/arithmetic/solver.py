@@ -73,7 +73,7 @@ class Solver:
 
 
 def _portfolio(context: z3.Context, steps: int, many_variables: bool) -> Iterator[z3.Solver]:
-    """Cylinders decide few variables well. With many, most of the work is linear, and a simplex does better."""
+    """nlsat decides few variables well. With many the work is mostly linear, and a simplex does better."""
     if many_variables:
         solver = z3.SimpleSolver(context)
         solver.set(rlimit=steps)
@@ -94,7 +94,8 @@ def relations_in(formula: Term) -> list[Term]:
 
 def _text(formula: Term, algebra: Algebra, names: dict[Term, str]) -> str:
     if formula.head in RELATIONS:
-        return f"({_SPELLINGS.get(formula.head, formula.head)} 0 {smt_polynomial(algebra.row(formula).p, names)})"
+        relation = _SPELLINGS.get(formula.head, formula.head)
+        return f"({relation} 0 {smt_polynomial(algebra.row(formula).p, names)})"
     if formula.head == "implies":
         premise, conclusion = formula.parts
         return f"(or {_text(negation(premise), algebra, names)} {_text(conclusion, algebra, names)})"

@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from fractions import Fraction
+from typing import Any, TypeVar, cast
 
-Vector = Mapping[Hashable, Fraction | int]
+Key = TypeVar("Key", bound=Hashable)
+Vector = Mapping[Key, Fraction | int]
 EXACT_UP_TO = 40  # Vectors. With more, a solver in floats first picks those that matter.
 
 
-def weights(vectors: Sequence[Vector], target: Vector) -> dict[int, Fraction] | None:
+def weights(vectors: Sequence[Vector[Key]], target: Vector[Key]) -> dict[int, Fraction] | None:
     """The weights that are not 0, by the place of their vector."""
     places = _usable(vectors, target)
     if len(places) > EXACT_UP_TO:
@@ -16,7 +18,7 @@ def weights(vectors: Sequence[Vector], target: Vector) -> dict[int, Fraction] | 
     return _simplex({place: vectors[place] for place in places}, target)
 
 
-def _usable(vectors: Sequence[Vector], target: Vector) -> list[int]:
+def _usable(vectors: Sequence[Vector[Key]], target: Vector[Key]) -> list[int]:
     """A vector is of no use if it has an entry that nothing can cancel."""
     places = list(range(len(vectors)))
     while True:
@@ -28,28 +30,30 @@ def _usable(vectors: Sequence[Vector], target: Vector) -> list[int]:
         places = kept
 
 
-def _support(vectors: Sequence[Vector], target: Vector) -> list[int]:
+def _support(vectors: Sequence[Vector[Key]], target: Vector[Key]) -> list[int]:
     from scipy.optimize import linprog  # It is slow to import, and checking a small proof needs none of it.
     from scipy.sparse import csc_array
 
     keys = {key: row for row, key in enumerate(target)}
     entries, rows, columns = [], [], []
     for column, vector in enumerate(vectors):
-        size = max(map(abs, vector.values()), default=1)
+        size = max((abs(Fraction(c)) for c in vector.values()), default=Fraction(1))
         for key, c in vector.items():
             entries.append(float(c / size))
             rows.append(keys.setdefault(key, len(keys)))
             columns.append(column)
     matrix = csc_array((entries, (rows, columns)), shape=(len(keys), len(vectors)))
     wanted = [float(target.get(key, 0)) for key in keys]
-    options = {"maxiter": 5_000, "primal_feasibility_tolerance": 1e-9}
-    found = linprog([1.0] * len(vectors), A_eq=matrix, b_eq=wanted, method="highs-ds", options=options)
+    options: Any = {"maxiter": 5_000, "primal_feasibility_tolerance": 1e-9}
+    found = linprog(
+        [1.0] * len(vectors), A_eq=cast(Any, matrix), b_eq=wanted, method="highs-ds", options=options
+    )
     return [k for k, weight in enumerate(found.x) if weight != 0] if found.status == 0 else []
 
 
-def _simplex(vectors: Mapping[int, Vector], target: Vector) -> dict[int, Fraction] | None:
+def _simplex(vectors: Mapping[int, Vector[Key]], target: Vector[Key]) -> dict[int, Fraction] | None:
     """The first phase of the simplex method, by Bland's rule. The key -1 holds a row's right side."""
-    table: dict[Hashable, dict[int, Fraction]] = defaultdict(dict)
+    table: dict[Key, dict[int, Fraction]] = defaultdict(dict)
     for place, vector in {**vectors, -1: target}.items():
         for key, c in vector.items():
             table[key][place] = Fraction(-c if target.get(key, 0) < 0 else c)

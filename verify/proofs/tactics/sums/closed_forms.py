@@ -4,6 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache, partial
+from itertools import product
 
 import sympy as sp
 from sympy.concrete.gosper import gosper_term
@@ -46,7 +47,7 @@ _IN_SYMPY = {"+": sp.Add, "*": sp.Mul, "^": sp.Pow, "exp": sp.exp, "log": sp.log
 _IN_SYMPY |= {"binomial": sp.binomial, "sin": sp.sin, "cos": sp.cos}
 
 
-def closed_form(goal: Goal, search: Search) -> "Proof | None":
+def closed_form(goal: Goal, search: Search) -> Proof | None:
     return restating(goal, _summed, search)
 
 
@@ -106,18 +107,19 @@ def _binomial_theorem(total: Term, script: Script, search: Search) -> Term | Non
     return equation if same and script.have(equation, search.follows) else None
 
 
-def comparison_with_an_integral(goal: Goal, search: Search) -> "Proof | None":
+def comparison_with_an_integral(goal: Goal, search: Search) -> Proof | None:
     """Bound each term by the area over a stretch beside it or around it, so that the sum telescopes."""
     if goal.claim.head not in ("<=", "<"):
         return None
-    for total in [u for u in closed_parts(goal.claim) if u.head == "sum" and _is_explicit(at(u, T))][:2]:
+    sums = [u for u in closed_parts(goal.claim) if u.head == "sum" and _is_explicit(at(u, T))]
+    for total in sums[:2]:
         search.budget.spend(COST_OF_SYMPY)
-        area = _antiderivative(at(total, T))
-        for way in _directions(total, goal, search) if area else ():
-            for apart in (0, 1):
-                for f in _staircases(area or ZERO, at(total, T)):
-                    if proof := _bounded(total, function_of(T, f), way, apart, goal, search):
-                        return proof
+        if (area := _antiderivative(at(total, T))) is None:
+            continue
+        staircases = [function_of(T, f) for f in _staircases(area, at(total, T))]
+        for way, terms_apart, f in product(_directions(total, goal, search), (0, 1), staircases):
+            if proof := _bounded(total, f, way, terms_apart, goal, search):
+                return proof
     return None
 
 
@@ -135,8 +137,8 @@ def _staircases(area: Term, summand: Term) -> Iterator[Term]:
     yield area - summand / 2
 
 
-def _bounded(total: Term, f: Term, way: int, apart: int, goal: Goal, search: Search) -> "Proof | None":
-    first, last, body = total.parts
+def _bounded(total: Term, f: Term, way: int, apart: int, goal: Goal, search: Search) -> Proof | None:
+    first, last, _ = total.parts
     start, index = first + apart, search.index(total, goal)
     bound = add(*[at(total, first)] * apart, at(f, last + 1) - at(f, start))
     gap = way * (at(f, index + 1) - at(f, index) - at(total, index))
@@ -159,27 +161,25 @@ def _bounded(total: Term, f: Term, way: int, apart: int, goal: Goal, search: Sea
     return proof and script.then(proof)
 
 
-def past_a_kink(goal: Goal, search: Search) -> "Proof | None":
-    """After a term or two, a maximum such as that in 1 / sqrt(max(1, t - 1)) may always take the same value."""
+def past_a_kink(goal: Goal, search: Search) -> Proof | None:
+    """After a term or two, a maximum such as that in 1 / max(1, t - 1) may always take the same value."""
+    return restating(goal, _smoothed, search)
 
-    def smoothed(total: Term, script: Script, search: Search) -> Term | None:
-        parts = (
-            closed_parts(at(total, T))
-            if total.head == "sum" and _is_explicit(at(total, T), kinks=True)
-            else []
-        )
-        kink = next((u for u in parts if u.head in ("max", "min") and occurs(T, u)), None)
-        for apart in range(3) if kink else ():
-            inside = script.goal.assuming(within(T, total.parts[0] + apart, total.parts[1]))
-            for value in kink.parts if kink else ():
-                if search.holds(eq(kink or ZERO, value), inside):
-                    if apart:
-                        return script.use(search.follows, facts.first_term, total)
-                    simpler = function_of(T, replaced(at(total, T), {kink or ZERO: value}))
-                    return _with_terms(total, partial(at, simpler), script, search)
+
+def _smoothed(total: Term, script: Script, search: Search) -> Term | None:
+    if total.head != "sum" or not _is_explicit(summand := at(total, T), kinks=True):
         return None
-
-    return restating(goal, smoothed, search)
+    first, last, _ = total.parts
+    kinks = [u for u in closed_parts(summand) if u.head in ("max", "min") and occurs(T, u)]
+    for kink, apart in product(kinks[:1], range(3)):
+        inside = script.goal.assuming(within(T, first + apart, last))
+        value = next((u for u in kink.parts if search.holds(eq(kink, u), inside)), None)
+        if value and apart:
+            return script.use(search.follows, facts.first_term, total)
+        if value:
+            simpler = function_of(T, replaced(summand, {kink: value}))
+            return _with_terms(total, partial(at, simpler), script, search)
+    return None
 
 
 def _is_explicit(summand: Term, kinks: bool = False) -> bool:

@@ -1,4 +1,4 @@
-"""Use what holds for all indices at the indices that a problem has, and name where each extremum is attained."""
+"""Use what holds for all indices at those that a problem has, and name where each extremum is attained."""
 
 from collections import defaultdict
 from fractions import Fraction
@@ -101,20 +101,23 @@ class Instances:
         return list(dict.fromkeys((*found, *self.problem.wanted.get(quantifier, ()))))
 
     def _use(self, quantifier: Term, index: Term) -> None:
+        """If the index may or may not be in the range, the solver gets the implication."""
         script = self.problem.script
         formula = script.instance(quantifier, index)
-        body = script.conclude(formula, linear) or (
-            formula.head == "implies" and script.conclude(formula, self._guard)
-        )
-        if body:
-            self.problem.assume(body)
-            for part in conjuncts(body):
-                self._note_instance(part, quantifier)
-        elif not any(linear(script.goal.instead(negation(part))) for part in conjuncts(formula.parts[0])):
+        body = script.conclude(formula, linear) or script.conclude(formula, self._guard)
+        if body is None:
+            in_range, body = formula.parts
+            if any(linear(script.goal.instead(negation(bound))) for bound in conjuncts(in_range)):
+                return
             self.problem.assume(formula)
-            self._note_instance(formula.parts[1], quantifier) if formula.parts[1].head != "all" else None
+            parts = [part for part in conjuncts(body) if part.head not in ("all", "some")]
+        else:
+            self.problem.assume(body)
+            parts = list(conjuncts(body))
+        for part in parts:
+            self._note_instance(part, quantifier)
 
-    def _guard(self, goal: Goal) -> "Proof | None":
+    def _guard(self, goal: Goal) -> Proof | None:
         """An index may be a term of an integer sequence, which a hypothesis confines."""
         has_entry = any(u.head in SYMBOLS and u.parts for u in subterms(goal.claim))
         return self.problem.plainly(goal) if has_entry else None

@@ -100,10 +100,10 @@ def _sum_a_hypothesis(hypothesis: Term, problem: Problem) -> None:
         )
 
 
-def _from(hypothesis: Term, problem: Problem, goal: Goal) -> "Proof | None":
+def _from(hypothesis: Term, problem: Problem, goal: Goal) -> Proof | None:
     index = problem.search.index(hypothesis, goal)
 
-    def at_the_index(inside: Goal) -> "Proof | None":
+    def at_the_index(inside: Goal) -> Proof | None:
         script = Script(inside)
         known = script.conclude(script.instance(hypothesis, index), linear)
         return known and script.finish(lambda last: linear(last, [known]))
@@ -164,8 +164,8 @@ class _Range:
             product = tuple(x * y for x, y in zip(values[a], values[b], strict=True))
             triples += [(c, a, b) for c in terms if c not in (a, b) and self._is_root(squares[c], product, c)]
         for triple in triples[:MAX_TRIPLES]:
-            functions = (function_of(self.index, u) for u in triple)
-            theorem = lemmas.cauchy_schwarz(self.outer.script, *functions, *self.ends)
+            middle, one, other = (function_of(self.index, u) for u in triple)
+            theorem = lemmas.cauchy_schwarz(self.outer.script, middle, one, other, *self.ends)
             self.outer.assume(self.outer.script.conclude(theorem, self.outer.plainly))
 
     def _is_root(self, square: tuple[Fraction, ...], product: tuple[Fraction, ...], middle: Term) -> bool:
@@ -184,19 +184,20 @@ class _Range:
         self.outer.assume(self.outer.script.use(self.outer.plainly, facts.term_by_term, f, *self.ends))
 
     def _bound_by_extrema(self) -> None:
-        script, varying = self.inner.script, {u for monomial in self.sums for u in monomial}
+        script, factors = self.inner.script, sorted({u for m in self.sums for u in m}, key=by_digest)
         for extremum in (u for u in self.outer.atoms if u.head in EXTREMA):
-            if extremum.parts[:2] == self.ends and (
-                not has_totals(extremum.parts[-1]) or any(map(has_totals, varying))
-            ):
+            brings_new_totals = has_totals(extremum.parts[-1]) and not any(map(has_totals, factors))
+            if extremum.parts[:2] == self.ends and not brings_new_totals:
                 bounds = script.cite(facts.extremum_bounds, extremum)
                 self.inner.assume(script.conclude(script.instance(bounds, self.index), linear))
-            elif extremum.head == "max_over" and extremum.parts[-1].head == "max_over":
+            elif extremum.head == extremum.parts[-1].head == "max_over":
                 # Such as the largest Q-value, which bounds each V-value through a hypothesis.
-                for u in sorted((u for u in varying if len(u.parts) == 1), key=by_digest):
-                    known = Goal(le(u, extremum), self.outer.side).assuming(*script.goal.given)
-                    if script.have(known.claim, lambda _, known=known: self.inner.search.follows(known)):
-                        self.inner.formulas[known.claim] = None
+                for bound in (le(u, extremum) for u in factors if len(u.parts) == 1):
+                    if script.have(bound, self._with_every_hypothesis):
+                        self.inner.formulas[bound] = None
+
+    def _with_every_hypothesis(self, goal: Goal) -> Proof | None:
+        return self.outer.search.follows(goal.assuming(*self.outer.side))
 
     def _varying(self, monomial: Monomial) -> Monomial:
         return tuple(atom for atom in monomial if occurs(self.index, atom))
@@ -211,7 +212,7 @@ class _Range:
     @cached_property
     def _consequences(self) -> list[tuple[Consequence, list[tuple[Monomial, bool]]]]:
         """Each with the terms in it that no sum of the problem has, and their signs."""
-        found = {}
+        found: dict[object, tuple[Consequence, list[tuple[Monomial, bool]]]] = {}
         for consequence in self._products():
             self.outer.search.budget.spend(COST_OF_A_PRODUCT)
             entries = ((self._varying(m), c > 0) for m, c in consequence.p.coefficients.items())

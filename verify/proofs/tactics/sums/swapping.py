@@ -11,7 +11,7 @@ from verify.proofs.tactics.search import Search, closed_parts
 MAX_SWAPS = 3
 
 
-def swapping(goal: Goal, search: Search) -> "Proof | None":
+def swapping(goal: Goal, search: Search) -> Proof | None:
     """Swap one sum of sums, and prove what comes of it."""
     nested = [u for u in closed_parts(normal(goal.claim)) if u.head == "sum" and _inner_sum(u)]
     for total in nested[::-1][:MAX_SWAPS]:
@@ -30,7 +30,8 @@ def swapped(total: Term, script: Script, search: Search) -> Term | None:
     index = search.index(total, script.goal)
     others = [at(total.with_parts(*total.parts[:2], factor), index) for factor in _factors(total)]
     inner = others.pop(place - 1)
-    row = over("sum", *inner.parts[:2], lambda j: times(*others, at(inner, j)))
+    first, last, _ = inner.parts
+    row = over("sum", first, last, lambda j: times(*others, at(inner, j)))
     return script.cite(facts.swapped_sums, total.with_parts(*total.parts[:2], abstracted(index, row)))
 
 

@@ -45,7 +45,7 @@ class Weight(NamedTuple):
     total: Term
 
 
-def term_by_term(goal: Goal, search: Search) -> "Proof | None":
+def term_by_term(goal: Goal, search: Search) -> Proof | None:
     """Sums over one range become one sum, whose terms share out the rest of the margin."""
     if goal.claim.head not in ("<=", "<", "=="):
         return None
@@ -63,9 +63,7 @@ def term_by_term(goal: Goal, search: Search) -> "Proof | None":
     return None
 
 
-def _through(
-    summand: Term, head: str, ends: Range, index: Term, goal: Goal, search: Search
-) -> "Proof | None":
+def _through(summand: Term, head: str, ends: Range, index: Term, goal: Goal, search: Search) -> Proof | None:
     total = Term("sum", (*ends, abstracted(index, summand)))
     script, bound = Script(goal), Term(head, (ZERO, total))
     rest = search.follows(goal.assuming(bound))
@@ -73,7 +71,7 @@ def _through(
     if rest is None and (_has_sums(remainder, ends) or search.looks_false(goal.instead(remainder))):
         return None
 
-    def pointwise(at_index: Goal) -> "Proof | None":
+    def pointwise(at_index: Goal) -> Proof | None:
         short = at_index.claim.with_parts(*(cancelled(side) for side in at_index.claim.parts))
         at_index = Goal(at_index.claim, goal.assuming(within(index, *ends)).given)
         return via(at_index, short, search) if short.size < at_index.claim.size else search.prove(at_index)
@@ -148,7 +146,7 @@ def _weights(ends: Range, index: Term, goal: Goal) -> list[Weight]:
 
 
 def _with_instances(goal: Goal) -> Iterator[Term]:
-    """The relations among the hypotheses, and guesses at those of "the rows sum to 1" that bear on the claim."""
+    """The relations among the hypotheses, and those such as "this row sums to 1" that bear on the claim."""
     yield from (h for h in goal.given if h.head in ("<=", "=="))
     entries = [u for u in subterms(goal.claim) if u.head in SYMBOLS and len(u.parts) > 1]
     for hypothesis in (h for h in goal.given if h.head == "all"):
@@ -166,7 +164,7 @@ def _matched(hypothesis: Term, entry: Term) -> Iterator[Term]:
             yield formula
 
 
-def bounding(goal: Goal, search: Search) -> "Proof | None":
+def bounding(goal: Goal, search: Search) -> Proof | None:
     """Inside each sum, put for the terms of a sequence the bound that a hypothesis gives them."""
     for sequence, bound in _bounds(goal):
 
@@ -203,8 +201,8 @@ def _compare(old: Term, new: Term, script: Script, search: Search) -> bool:
     return False
 
 
-def tightening(goal: Goal, search: Search) -> "Proof | None":
-    """Where a symbol bounds a sum, as in "the sum is at most G", prove the claim with the sum in its place."""
+def tightening(goal: Goal, search: Search) -> Proof | None:
+    """Where a hypothesis bounds a sum by a symbol, prove the claim with the sum in its place."""
     for hypothesis in goal.given:
         if hypothesis.head in ("<=", "=="):
             for total, symbol in permutations(hypothesis.parts):
@@ -222,7 +220,7 @@ def tightening(goal: Goal, search: Search) -> "Proof | None":
     return None
 
 
-def factor_by_factor(goal: Goal, search: Search) -> "Proof | None":
+def factor_by_factor(goal: Goal, search: Search) -> Proof | None:
     """Between two products over one range."""
     left, right = goal.claim.parts if goal.claim.head == "<=" else (ZERO, ZERO)
     if not (left.head == right.head == "product" and left.parts[:2] == right.parts[:2]):

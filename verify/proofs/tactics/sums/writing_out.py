@@ -30,13 +30,14 @@ def written_out(u: Term, script: Script, search: Search) -> Term | None:
     return equation if script.have(equation, search.follows) else None
 
 
-def writing_out(goal: Goal, search: Search) -> "Proof | None":
+def writing_out(goal: Goal, search: Search) -> Proof | None:
     return restating(goal, written_out, search, hypotheses_too=True)
 
 
-def empty_or_not(goal: Goal, search: Search) -> "Proof | None":
-    for u in closed_parts(goal.claim):
-        if u.head in ("sum", "product") and not search.holds(le(u.parts[0] - 1, u.parts[1]), goal):
-            if not linear(goal.instead(lt(u.parts[1], u.parts[0]))):
-                return whether(goal, le(*u.parts[:2]), search, search.prove, search.prove)
+def empty_or_not(goal: Goal, search: Search) -> Proof | None:
+    """Two cases for a range that may end well before it starts."""
+    for total in (u for u in closed_parts(goal.claim) if u.head in ("sum", "product")):
+        first, last, _ = total.parts
+        if not (search.holds(le(first - 1, last), goal) or linear(goal.instead(lt(last, first)))):
+            return whether(goal, le(first, last), search, search.prove, search.prove)
     return None

@@ -94,7 +94,8 @@ class Space:
             estimate = Estimate(grid, Layout(blocks, {}))
             is_fine = estimate.violation(both(*own), lenient=True) + np.zeros(grid.shape[1]) == 0
             for size in shapes:
-                is_fine = is_fine & (names_in(size) <= blocks.keys() and estimate(size) >= 1)
+                is_fixed = names_in(size) <= blocks.keys() and not size.loose  # No table has a moving shape.
+                is_fine = is_fine & (is_fixed and estimate(size) >= 1)
         return [tuple(map(int, column)) for column in grid.T[is_fine[0]].tolist()]
 
 

@@ -3,10 +3,10 @@
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.terms import subterms
 from verify.proofs.tactics import calculus, induction, reshaping
-from verify.proofs.tactics.arithmetic import meanings as of_functions
 from verify.proofs.tactics.arithmetic.linear import linear
-from verify.proofs.tactics.arithmetic.problem import Problem
-from verify.proofs.tactics.arithmetic.settling import constants, settle
+from verify.proofs.tactics.atoms import meanings as of_functions
+from verify.proofs.tactics.atoms.problem import Problem
+from verify.proofs.tactics.atoms.settling import constants, settle
 from verify.proofs.tactics.congruence import outside_in
 from verify.proofs.tactics.matrices.reducing import matrices, matrix_condition
 from verify.proofs.tactics.proof import Proof

@@ -29,7 +29,7 @@ from verify.proofs.kernel.terms import (
     times,
 )
 from verify.proofs.tactics.arithmetic.linear import linear
-from verify.proofs.tactics.arithmetic.problem import is_constant
+from verify.proofs.tactics.atoms.problem import is_constant
 from verify.proofs.tactics.factoring import as_product, prime_powers, root_of, tidy
 from verify.proofs.tactics.proof import Proof, Script, by
 from verify.proofs.tactics.relevance import has_sequences, has_totals

@@ -1,1 +1,1 @@
-"""Goals that follow from their hypotheses and a few facts, by the arithmetic of polynomials."""
+"""Contradictions between polynomials: finding one, and writing it as the kernel checks it."""

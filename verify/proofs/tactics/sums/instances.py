@@ -18,8 +18,8 @@ from verify.proofs.kernel.terms import (
     whole,
 )
 from verify.proofs.tactics.arithmetic.linear import linear
-from verify.proofs.tactics.arithmetic.problem import Problem
 from verify.proofs.tactics.arithmetic.solver import relations_in
+from verify.proofs.tactics.atoms.problem import Problem
 from verify.proofs.tactics.proof import Proof
 
 MAX_INSTANCES = 60

@@ -21,7 +21,7 @@ from verify.proofs.kernel.terms import (
     whole,
 )
 from verify.proofs.tactics.arithmetic.linear import linear
-from verify.proofs.tactics.arithmetic.problem import Meaning, Problem
+from verify.proofs.tactics.atoms.problem import Meaning, Problem
 from verify.proofs.tactics.factoring import root_of
 from verify.proofs.tactics.proof import Fact
 from verify.proofs.tactics.relevance import has_totals

@@ -33,7 +33,7 @@ from verify.proofs.kernel.terms import (
 )
 from verify.proofs.tactics.arithmetic.algebra import Algebra, Values
 from verify.proofs.tactics.arithmetic.linear import leaf, linear
-from verify.proofs.tactics.arithmetic.problem import Addition, Problem
+from verify.proofs.tactics.atoms.problem import Addition, Problem
 from verify.proofs.tactics.proof import Later, Proof, Script, by
 from verify.proofs.tactics.relevance import has_sequences, has_totals
 from verify.proofs.tactics.rewriting import for_each

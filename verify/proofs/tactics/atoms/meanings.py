@@ -6,9 +6,9 @@ from verify.proofs.kernel import facts
 from verify.proofs.kernel.functions import PI, cos, sin
 from verify.proofs.kernel.polynomials import normal, polynomial
 from verify.proofs.kernel.terms import SYMBOLS, Term, call, conjuncts, subterms, times
-from verify.proofs.tactics.arithmetic import exponentials
 from verify.proofs.tactics.arithmetic.linear import linear
-from verify.proofs.tactics.arithmetic.problem import Meaning, Problem
+from verify.proofs.tactics.atoms import exponentials
+from verify.proofs.tactics.atoms.problem import Meaning, Problem
 from verify.proofs.tactics.proof import Fact
 
 NEAR = 4  # Values of a function whose arguments differ by no larger an integer are related.

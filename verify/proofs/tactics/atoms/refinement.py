@@ -29,7 +29,8 @@ from verify.proofs.kernel.terms import (
 )
 from verify.proofs.tactics.arithmetic.algebra import Values, evaluated
 from verify.proofs.tactics.arithmetic.linear import linear
-from verify.proofs.tactics.arithmetic.problem import (
+from verify.proofs.tactics.arithmetic.solver import relations_in
+from verify.proofs.tactics.atoms.problem import (
     Addition,
     Point,
     Problem,
@@ -37,7 +38,6 @@ from verify.proofs.tactics.arithmetic.problem import (
     is_constant,
     kind_of,
 )
-from verify.proofs.tactics.arithmetic.solver import relations_in
 from verify.proofs.tactics.proof import Fact, stated
 
 FACTS_PER_ROUND = 4

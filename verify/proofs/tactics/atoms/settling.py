@@ -9,10 +9,10 @@ from verify.proofs.kernel.evaluation import Evaluation, truth
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.terms import BINDERS, FALSE, SYMBOLS, Term, subterms
 from verify.proofs.tactics.arithmetic.certifying import certified
-from verify.proofs.tactics.arithmetic.exponentials import add_derived_points, look_again
 from verify.proofs.tactics.arithmetic.linear import linear
-from verify.proofs.tactics.arithmetic.problem import Meaning, Problem, is_constant
-from verify.proofs.tactics.arithmetic.refinement import refine
+from verify.proofs.tactics.atoms.exponentials import add_derived_points, look_again
+from verify.proofs.tactics.atoms.problem import Meaning, Problem, is_constant
+from verify.proofs.tactics.atoms.refinement import refine
 from verify.proofs.tactics.proof import Later, Proof, Script, by
 from verify.proofs.tactics.search import Search
 

@@ -12,8 +12,8 @@ from verify.proofs.kernel.functions import exp, log
 from verify.proofs.kernel.polynomials import MAX_POWER, MAX_ROOT, is_reciprocal, margin, normal, polynomial
 from verify.proofs.kernel.terms import ONE, Term, add, is_whole, le, lt, term, times
 from verify.proofs.tactics.arithmetic.linear import linear
-from verify.proofs.tactics.arithmetic.problem import Point, Problem, is_constant
 from verify.proofs.tactics.arithmetic.weights import weights
+from verify.proofs.tactics.atoms.problem import Point, Problem, is_constant
 from verify.proofs.tactics.factoring import prime_powers
 
 LARGEST_MULTIPLE, FINEST_PART = 12, 6  # A law with more would raise the degree too far.

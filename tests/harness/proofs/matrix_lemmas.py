@@ -146,3 +146,14 @@ MORE = {
         [],
     ),
 }
+
+k, growth = sp.Symbol("k", positive=True, integer=True), 1 + n * L**2 / (d * lam)
+five, column = sp.MatrixSymbol("F", 5, 5), sp.MatrixSymbol("f", 5, 1)
+FORMS = {
+    "ratio-of-determinants": (at_most(log(det(ridge) / lam**d), d * log(growth)), [short_rows]),
+    "two-norm": (at_most(norm(x), Sum(abs(x[k - 1, 0]), (k, 1, d))), []),
+    "root": (equal(square(V ** sp.Rational(-1, 2) * x), square(x, V.inv())), definite),
+    "fixed-size": (at_least(det(five + column * column.T), det(five)), [Q.positive_definite(five)]),
+    "not-zero": (greater_than(square(x, V), 0), [*definite, sp.Ne(x, sp.ZeroMatrix(d, 1))]),
+    "width": (at_least(square(x, V.inv()), square(x) / trace(V)), definite),
+}

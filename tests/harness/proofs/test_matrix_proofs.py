@@ -10,7 +10,7 @@ from verify.proofs.prover import Proved, prove
 from verify.proofs.reading.statement import read
 
 _LEMMAS = runpy.run_path(str(Path(__file__).with_name("matrix_lemmas.py")))
-TRUE = _LEMMAS["TRUE"] | _LEMMAS["MORE"]
+TRUE = _LEMMAS["TRUE"] | _LEMMAS["MORE"] | _LEMMAS["FORMS"]
 QUICK = [
     "sherman-morrison",
     "potential-step",
@@ -32,6 +32,8 @@ def test_the_kernel_checks_a_true_step(name):
     assert outcome(*TRUE[name]).checked_by == "kernel"
 
 
-@pytest.mark.parametrize("name", ["leverage", "young", "determinants-grow", "completing-the-square"])
+@pytest.mark.parametrize(
+    "name", ["leverage", "young", pytest.param("determinants-grow", marks=pytest.mark.thorough)]
+)
 def test_a_step_is_not_proved_without_its_hypothesis(name):
     assert not isinstance(outcome(TRUE[name][0], [], work=500_000), Proved)

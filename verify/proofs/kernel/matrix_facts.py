@@ -211,11 +211,11 @@ def determinant_of_a_sum(a: Term, b: Term) -> Term:
 
 
 @fact
-def determinant_and_trace(a: Term) -> Term:
+def determinant_and_trace(a: Term, c: Term) -> Term:
     """the geometric mean of the eigenvalues is at most their arithmetic mean"""
     d = a.shape[0]
-    in_logarithms = implies(definite(a), le(log(det(a)), d * log(trace(a) / d)))
-    return implies(both(_is_size(d), semidefinite(a)), both(le(det(a), (trace(a) / d) ** d), in_logarithms))
+    bounds = both(le(det(a), c**d), implies(definite(a), le(log(det(a)), d * log(c))))
+    return implies(both(_is_size(d), semidefinite(a), le(trace(a), c * d)), bounds)
 
 
 @fact

@@ -133,7 +133,6 @@ class Instances:
     def _of_determinants(self) -> Iterator[Instance]:
         determined = [u.parts[0] for u in self.numbers if u.head == "det"]
         for a in determined:
-            yield Instance(facts.determinant_and_trace, (a,), (a,))
             if any(u.head == "product" for u in self.parts):
                 yield Instance(facts.hadamard, (a,), (a,))
             for c in {c.as_term(): None for b in determined for c in self.known.ring.words(b).values()}:

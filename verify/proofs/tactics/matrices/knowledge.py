@@ -198,7 +198,20 @@ class Knowledge:
 
     def _is_stated(self, formula: Term) -> bool:
         like = (h for h in self.inequalities if h.head == formula.head)
-        return self.has(formula) or any(self.carry(h, formula) for h in like)
+        return self.has(formula) or any(self.carry(h, formula) for h in like) or self._of_an_identity(formula)
+
+    def _of_an_identity(self, formula: Term) -> bool:
+        """Such as that a unit column has a positive norm."""
+        plain = self.reduced(formula) if formula.head == "<" else formula
+        number = plain.parts[-1]
+        if formula.head != "<" or number.head != "entry" or number.parts[0].head != "identity":
+            return False
+        meaning = self.script.cite(facts.entry_of_an_identity, *number.parts[0].parts, *number.parts[1:])
+        indicator = Goal(plain.with_parts(plain.parts[0], meaning.parts[1]), self._numbers)
+        if (proof := self.search.follows(indicator)) is None:
+            return False
+        self.script.cut(indicator.claim, proof)
+        return self.script.have(plain, linear) and self.carry(plain, formula)
 
     def _by_its_form(self, kind: Kind, m: Term) -> bool:
         if m.head == "identity":

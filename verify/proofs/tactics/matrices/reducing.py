@@ -6,7 +6,7 @@ from itertools import product
 
 from verify.proofs.kernel import facts, matrix_facts
 from verify.proofs.kernel.goals import Goal
-from verify.proofs.kernel.matrices import definite, semidefinite
+from verify.proofs.kernel.matrices import definite, semidefinite, trace
 from verify.proofs.kernel.polynomials import margin, normal
 from verify.proofs.kernel.terms import (
     FALSE,
@@ -18,6 +18,7 @@ from verify.proofs.kernel.terms import (
     Term,
     conjuncts,
     implies,
+    le,
     replaced,
     rewritten,
     subterms,
@@ -25,7 +26,7 @@ from verify.proofs.kernel.terms import (
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.matrices.entries import about_sequences, as_sums
 from verify.proofs.tactics.matrices.instances import NUMBERS, Instance, Instances, numbers_in
-from verify.proofs.tactics.matrices.knowledge import Knowledge
+from verify.proofs.tactics.matrices.knowledge import Knowledge, has_matrices
 from verify.proofs.tactics.proof import Proof, Tactic
 from verify.proofs.tactics.search import Search, closed_parts
 
@@ -92,21 +93,22 @@ class Reduction:
         self.meanings = self.instances.meanings()
 
     def attempt(self, reduced: Goal, tactic: Tactic) -> "Proof | None":
-        before = self.search.explained
-        self.search.explained = before | {
-            u for u in closed_parts(*map(normal, (reduced.claim, *reduced.given))) if u.sort != "f"
-        }
-        try:
-            proof = linear(reduced) or tactic(reduced)
-        finally:
-            self.search.explained = before
-        if proof is None:
+        if (proof := self._among_numbers(reduced, tactic)) is None:
             return None
         script = self.known.script.copy()
         script.cut(reduced.claim, proof)
         if (back := implies(reduced.claim, self.goal.claim)) in script.goal.given:
             script.conclude(back, linear)
         return script.finish(linear)
+
+    def _among_numbers(self, reduced: Goal, tactic: Tactic) -> "Proof | None":
+        """Meanwhile, a goal that has no new number of a matrix is not reduced again."""
+        before = self.search.explained
+        self.search.explained = before.union(closed_parts(*map(normal, (reduced.claim, *reduced.given))))
+        try:
+            return linear(reduced) or tactic(reduced)
+        finally:
+            self.search.explained = before
 
     @cached_property
     def plain(self) -> Goal:
@@ -132,10 +134,33 @@ class Reduction:
     @cached_property
     def _by_the_trace(self) -> list[Term]:
         """The bounds on determinants that have a size in them. Powers are hard enough with no other fact."""
-        determined = [u.parts[0] for u in numbers_in(self.plain.claim) if u.head == "det"]
-        sized = [m for m in determined if m.shape[0] in _outside_matrices(self.plain.claim)]
-        instances = (Instance(matrix_facts.determinant_and_trace, (m,), (m,)) for m in sized)
-        return [formula for instance in instances for formula in self.instances.cite(instance)]
+        outside, found = _outside_matrices(self.plain.claim), []
+        bases = [u.parts[0] for u in closed_parts(self.plain.claim) if u.head in ("^", "log")]
+        for m in (u.parts[0] for u in numbers_in(self.plain.claim) if u.head == "det"):
+            size = m.shape[0]
+            if size in outside and self.known.shows(semidefinite, m):
+                ridge = [c.as_term() for word, c in self.known.ring.words(m).items() if not word]
+                means = [
+                    base * scale
+                    for base in reversed(bases)
+                    for scale in (*ridge, ONE)
+                    if not has_matrices(base)
+                ]
+                mean = next(
+                    (c for c in (*means, trace(m) / size) if self._shows(le(trace(m), c * size))), None
+                )
+                found += (
+                    self.instances.cite(Instance(matrix_facts.determinant_and_trace, (m, mean)))
+                    if mean
+                    else []
+                )
+        return found
+
+    def _shows(self, formula: Term) -> bool:
+        goal = self._with_sums_of_rows.instead(self.known.reduced(formula))
+        if (proof := self._among_numbers(goal, self.search.follows)) is not None:
+            self.known.script.cut(goal.claim, proof)
+        return proof is not None and self.known.carry(goal.claim, formula)
 
     @cached_property
     def _with_sums_of_rows(self) -> Goal:

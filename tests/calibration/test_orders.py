@@ -94,9 +94,8 @@ def sums(random, true):
         order = log ** (b + 1) if b > -1 else sp.log(log) if b == -1 else 1
     factor = random.choice([1, FIXED, sp.sqrt(d), sp.log(n * d)])
     term = factor * (k + random.choice([0, 1, FIXED])) ** a * sp.log(k + random.randint(1, 2)) ** b
-    total = random.choice([sp.Sum, sp.Sum, sp.Integral])(
-        term, (k, random.randint(1, 3), random.choice([n, 2 * n]))
-    )
+    kind, index = random.choice([(sp.Sum, k), (sp.Sum, k), (sp.Integral, H)])
+    total = kind(term.subs(k, index), (index, random.randint(1, 3), random.choice([n, 2 * n])))
     f, g = random.sample([total, factor * order], 2)
     return f * (1 if true else slowly_growing(random, n)), g, [n, d], []
 

@@ -66,7 +66,7 @@ TRUE = {
         (1, up_to_n(k**-2)), (Sum(k**-2, (k, n, oo)), 1 / n), (Sum(1 / k, (k, n, 2 * n)), 1),
         (up_to_n(k), n**2), (up_to_n(2**k), 2**n), (up_to_n(log(k)), n * log(n)),
         (up_to_n(sqrt(log(k) / k)), sqrt(n * log(n))), (Sum(sqrt(log(T) / k), (k, 1, T)), sqrt(T * log(T))),
-        (Sum(sqrt(2**k), (k, 0, ceiling(log(T, 2)))), sqrt(T)), (up_to_n(1 / (n - k + 1)), log(n)),
+        (Sum(sqrt(2**k), (k, 1, ceiling(log(T, 2)))), sqrt(T)), (up_to_n(1 / (n - k + 1)), log(n)),
         (up_to_n(Min(1, c / sqrt(k))), sqrt(n)), (up_to_n(sin(k) / k**2), 1), (up_to_n(exp(-c * k)), 1),
         (up_to_n(exp(-sqrt(k))), 1), (Product(1 + 1 / k, (k, 1, n)), n), (up_to_n(sqrt(m / k)), sqrt(m * n)),
         (up_to_n(1 / sqrt(k + m)), sqrt(n + m)), (up_to_n(Min(1, sqrt(m / k))), sqrt(m * n)),

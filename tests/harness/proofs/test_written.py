@@ -2,12 +2,13 @@
 
 import runpy
 import threading
+from pathlib import Path
 
 import pytest
 import sympy as sp
 from sympy import Eq, Ne, Piecewise, Sum, sqrt
 
-from verify import assume, at_least, at_most, big_o, chain, equal, for_all, max_over
+from verify import assume, at_least, at_most, audit, big_o, chain, equal, for_all, max_over
 from verify.claims.chains import links_in
 from verify.claims.comparison import Symbolic
 from verify.claims.places import Malformed
@@ -211,3 +212,11 @@ def test_matrices_of_fixed_size_are_compared_by_element_under_their_hypotheses()
     assert [part.left for part in parts] == [first + 2 * second, third + 2 * fourth]
     assert parts[0].hypotheses[0].subs({second: 1, third: 2}) is sp.false
     assert parts[0].hypotheses[0].subs({second: 1, third: 1}) is sp.true
+
+
+@pytest.mark.thorough
+def test_no_verdict_is_about_another_statement():
+    right = {"true": ("proved", "supported"), "false": ("refuted",)}
+    for result in audit(Path(__file__).with_name("written_claims.py"), jobs=1):
+        is_refused = result.verdict == "error" and "written_claims.py:" in result.reason
+        assert is_refused or result.verdict in right[result.id.partition(".")[0]], result

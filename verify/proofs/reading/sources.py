@@ -1,6 +1,7 @@
 """What Python and sympy decided before a claim's function ran. It is found in the source."""
 
 import ast
+import contextlib
 import inspect
 import linecache
 import sys
@@ -37,17 +38,21 @@ class _Search:
             return
         code = function.__code__
         if self._is_new(code.co_filename, code):
-            values = {**function.__globals__, **inspect.getclosurevars(function).nonlocals}
+            values = dict(function.__globals__)
+            for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+                with contextlib.suppress(ValueError):  # It has no value yet.
+                    values[name] = cell.cell_contents
             self._names({*_names_in(code), *code.co_freevars}, values, code.co_filename, code.co_firstlineno)
 
     def _names(self, names: set[str], values: Values, file: str, line: int = 0) -> None:
+        bindings = _bindings(file, line)
         for name in sorted(names):
             value = values.get(name)
             self.function(getattr(value, "__wrapped__", value) if callable(value) else None)
             if isinstance(value, ModuleType) and self._is_new(value.__name__, frozenset(names)):
                 self._module(value, names)
             if self._is_new(file, name):
-                for statement in _bindings(file, line).get(name, ()):
+                for statement in bindings.get(name, ()):
                     self._statement(statement, name, values, file, line)
 
     def _module(self, module: ModuleType | None, names: set[str]) -> None:
@@ -147,6 +152,7 @@ def _bindings(file: str, line: int) -> dict[str, list[ast.AST]]:
     return _bindings_in(_tree(file), line)
 
 
+@lru_cache(maxsize=256)
 def _bindings_in(tree: ast.Module, line: int) -> dict[str, list[ast.AST]]:
     found: dict[str, list[ast.AST]] = {}
 

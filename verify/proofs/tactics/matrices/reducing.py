@@ -51,7 +51,10 @@ def matrices(goal: Goal, search: Search) -> "Proof | None":
             return proof
     _, *with_instances = reduction.goals()
     in_sums = [(reduced, partial(about_sequences, search=search)) for reduced in reduction.as_sums]
-    ways = [*in_sums, *((reduced, search.prove) for reduced in dict.fromkeys(with_instances))]
+    ways: list[tuple[Goal, Tactic]] = [
+        *in_sums,
+        *((reduced, search.prove) for reduced in dict.fromkeys(with_instances)),
+    ]
     for depth, (reduced, tactic) in product(sorted({0, search.depth}), ways):
         with search.allowing(depth):
             if proof := reduction.attempt(reduced, tactic):

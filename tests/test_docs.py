@@ -1,7 +1,9 @@
 import doctest
 import inspect
+import os
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -21,17 +23,55 @@ PUBLIC = {
 }
 
 
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), flags=re.DOTALL | re.MULTILINE)
+
+
+def output_of(command, folder):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(
+        command, shell=True, cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def missing(page, output):
+    """The outputs that the page shows, and that are not a part of the real one."""
+    return [
+        shown for shown in blocks(page, "text") if " ".join(shown.split()) not in " ".join(output.split())
+    ]
+
+
 @pytest.mark.thorough
-@pytest.mark.parametrize(
-    "page", [p for p in PAGES if "```python" in p.read_text()], ids=lambda page: page.name
-)
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda page: page.name)
 def test_a_pages_code_runs(page, tmp_path):
     """The blocks run in order as one file, and then so do the tests that they define."""
-    blocks = re.findall(r"^```python\n(.*?)^```", page.read_text(), flags=re.DOTALL | re.MULTILINE)
-    tests = re.findall(r"^def (test_\w+)\(\)", "".join(blocks), flags=re.MULTILINE)
-    (tmp_path / "page.py").write_text("\n".join([*blocks, *(f"{name}()" for name in tests)]))
-    done = subprocess.run([sys.executable, "page.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
+    code = blocks(page, "python")
+    tests = re.findall(r"^def (test_\w+)\(\)", "".join(code), flags=re.MULTILINE)
+    (tmp_path / "page.py").write_text("\n".join([*code, *(f"{name}()" for name in tests)]))
+    output = output_of("python page.py", tmp_path)
+    if page.name == "proofs.md":
+        assert missing(page, output) == []
+
+
+@pytest.mark.thorough
+def test_the_readme_shows_its_real_output(tmp_path):
+    page = ROOT / "README.md"
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    assert set(blocks(page, "latex")[0].splitlines()) <= set(
+        (ROOT / "examples/paper.tex").read_text().splitlines()
+    )
+    (tmp_path / "page.py").write_text(blocks(page, "python")[0])
+    run = blocks(page, "sh")[0].strip().rpartition("&& .venv/bin/")[2]
+    assert missing(page, output_of(f"{run} && python page.py", tmp_path)) == []
+
+
+@pytest.mark.thorough
+def test_the_tutorial_works_as_written(tmp_path):
+    page = ROOT / "docs/tutorial.md"
+    (tmp_path / "paper.py").write_text("\n\n".join(blocks(page, "python")))
+    assert missing(page, output_of(" && ".join(blocks(page, "sh")[0].splitlines()), tmp_path)) == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -60,13 +60,13 @@ def _control(result: Result) -> str:
 
 
 def _print_reasons(audit: Audit) -> None:
-    """Why each result fell, and the step that breaks. Steps and variants have theirs in the report."""
+    """Why each result or step fell. Variants have their reasons in the report."""
     refuted = {result.id for result in audit if result.verdict == "refuted"}
     errors: dict[str, list[str]] = {}
     for result in audit:
         if result.verdict == "error":
             errors.setdefault(result.reason, []).append(result.id)
-        elif result.role in ("result", "repair") and not result.holds:
+        elif result.role != "variant" and not result.holds:
             say(f"\n{result.id}: {result.verdict}", COLOURS[result.verdict])
             say(result.reason, indent=2)
             if broken := [step for step in result.rests_on if step in refuted]:

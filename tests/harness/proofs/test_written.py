@@ -75,7 +75,7 @@ def indicator(condition):
     ],
 )
 def test_the_hypotheses_are_those_that_were_meant(function, meant):
-    comparisons, hypotheses = read(function)
+    comparisons, hypotheses, _ = read(function)
     assert list(hypotheses) == meant
     assert all(link.hypotheses == hypotheses for link in comparisons)
 

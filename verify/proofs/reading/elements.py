@@ -26,7 +26,8 @@ def has_elements(comparison: Symbolic) -> bool:
     is_costly = any(
         u.args[0].rows > MAX_INVERTED for u in parts.atoms(sp.Determinant, sp.MatPow) if _inverts(u)
     )
-    return parts.has(sp.MatrixBase) or not (is_costly or parts.has(AppliedPredicate))
+    is_explicit = any(isinstance(matrix, sp.MatrixBase) for matrix in matrices)
+    return is_explicit or not (is_costly or parts.has(AppliedPredicate))
 
 
 def _inverts(u: sp.Basic) -> bool:

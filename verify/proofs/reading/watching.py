@@ -163,7 +163,7 @@ def _entry(watch: Watch, frame: FrameType, method: Method, matrix: sp.MatrixExpr
     is_a_place = isinstance(place, tuple) and not entry.is_Matrix
     return (
         MatrixElement(matrix, *place)
-        if is_a_place and entry.has(sp.Sum) and not matrix.has(sp.MatrixBase)
+        if is_a_place and entry.has(sp.Sum) and not matrix.has(sp.ImmutableMatrix)
         else entry
     )
 

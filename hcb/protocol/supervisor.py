@@ -9,7 +9,7 @@ import contextlib
 import inspect
 import io
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -114,7 +114,8 @@ class Supervisor:
     def _plainly(self, start: int, stop: int) -> int:
         if isinstance(self.kernel, Guest):
             self.kernel.round = start + 1
-        with np.errstate(**{fault: "ignore" for fault, way in np.geterr().items() if way == "warn"}):
+        unwarned: dict[str, Any] = {fault: "ignore" for fault, way in np.geterr().items() if way == "warn"}
+        with np.errstate(**unwarned):  # Compiled code gives no warnings either.
             return self.play(*self.given, start, stop, self._mark(start))
 
     def _mark(self, played: int) -> int:
@@ -180,19 +181,14 @@ class Supervisor:
         leaves_garbage = self.reach.mentions("empty", "empty_like")
         return expected.difference(found, ("losses", "stream") if leaves_garbage else ("",))
 
-    @contextlib.contextmanager
-    def _silenced(self) -> Iterator[None]:
-        with (
-            contextlib.redirect_stdout(io.StringIO())
-            if self.reach.mentions("print")
-            else contextlib.nullcontext()
-        ):
-            yield
+    def _silenced(self) -> contextlib.AbstractContextManager[Any]:
+        prints = self.reach.mentions("print")
+        return contextlib.redirect_stdout(io.StringIO()) if prints else contextlib.nullcontext()
 
     def _disagreement(self, path: str, rounds: int) -> str:
         sides = getattr(self.kernel, "learner", None), getattr(self.environment, "problem", None)
         ordered = sides[::-1] if path.startswith("environment") else sides
-        kind = next(type(side) for side in ordered if is_compiled(type(side)))
+        kind: Any = next(type(side) for side in ordered if is_compiled(type(side)))
         code = inspect.unwrap(getattr(kind, "select", None) or kind.regret).__code__
         return (
             f"cannot compile {code.co_filename}, line {code.co_firstlineno}, in {kind.__name__}: after"

@@ -21,7 +21,7 @@ from hcb.jit.compiler import Part
 from hcb.jit.store import store
 
 _DTYPES = {float: np.float64, int: np.int64, bool: np.bool_}
-_KEYED = {max: keyed.largest_by, min: keyed.least_by, sorted: keyed.sorted_by}
+_KEYED: dict[Any, Any] = {max: keyed.largest_by, min: keyed.least_by, sorted: keyed.sorted_by}
 
 
 def before_inlining(function: Any, owner: type | None) -> None:

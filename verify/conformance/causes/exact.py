@@ -31,6 +31,7 @@ MORE_TIES = (
     0.2  # A changed formula that ties in this much more of the rounds permits too much to explain any.
 )
 SCREEN = 60  # The rounds on which changed formulas are first tried. More make it slower, and no more exact.
+EFFORT = 8  # The rounds that all edits may follow, as a multiple of a check's. Less would miss late faults.
 
 Sample = list[tuple[Match, set[int]]]  # Some rounds of some runs.
 
@@ -79,17 +80,43 @@ def _draws_as(make: Callable[..., Any], algorithm: Algorithm, maker: Maker) -> b
 
 def _changed_formulas(make: Callable[..., Any], algorithm: Algorithm, runs: list[Match]) -> list[str]:
     """The edits that explain every round. A constant is fitted only if none does without."""
-    edits = edits_of(algorithm)
-    for free in (False, True):
-        for position, (convention, right) in enumerate(algorithm.conventions.items()):
-            trial = _EditTrial(make, algorithm, right, runs)
-            passed = filter(None, (trial.passed(edit) for edit in edits if free == (edit.unit is not None)))
-            found = list(itertools.islice(passed, 1 if free else MOST_NAMED + 1))
-            if len(found) > MOST_NAMED:
-                return [MANY_FIT]
-            if found:
-                return [f"{edit}" + f", if the convention is {convention}" * bool(position) for edit in found]
+    edits, meter = edits_of(algorithm), _Meter(EFFORT * algorithm.rounds)
+    for free, (position, convention) in itertools.product((False, True), enumerate(algorithm.conventions)):
+        found: list[Edit] = []
+        with suppress(_Spent):
+            trial = _EditTrial(make, algorithm, partial(meter.start, algorithm.conventions[convention]), runs)
+            for edit in edits:
+                if free == (edit.unit is not None) and (fitted := trial.passed(edit)):
+                    found.append(fitted)
+                    if free or len(found) > MOST_NAMED:
+                        break
+        if len(found) > MOST_NAMED:
+            return [MANY_FIT]
+        if found:
+            return [f"{edit}" + f", if the convention is {convention}" * bool(position) for edit in found]
     return []
+
+
+class _Spent(Exception):
+    """The search for an edit has had its rounds."""
+
+
+class _Meter:
+    """Counts the rounds that references follow."""
+
+    def __init__(self, rounds: int) -> None:
+        self.left = rounds
+
+    def start(self, maker: Maker, spec: Any) -> Any:
+        reference = maker(spec)
+        reference.update = partial(self._update, reference.update)
+        return reference
+
+    def _update(self, update: Callable[..., None], *round: Any) -> None:
+        self.left -= 1
+        if self.left < 0:
+            raise _Spent
+        update(*round)
 
 
 class _EditTrial:
@@ -146,7 +173,7 @@ def _telling(runs: list[Match], decisions: list[list[Decision]]) -> Sample:
             close = [t for t, decision in enumerate(judged[: wrong[-1]]) if "near-ties" in decision.branches]
             chosen.append((run, {*wrong, *close[-len(wrong) :]}))
             room -= len(chosen[-1][1])
-    return chosen
+    return sorted(chosen, key=lambda pair: max(pair[1]))
 
 
 def _whole(runs: list[Match]) -> Sample:
@@ -197,15 +224,15 @@ def _narrow(
 ) -> tuple[float, float] | None:
     """An interval of log factors around those with the least misfit, by ever finer grids.
 
-    If `exact`, it stops at the first factor that fits, and gives up on a plateau of factors that do not.
+    If `exact`, it stops at the first factor that fits, and gives up where the misfit stays high.
     """
-    for _ in range(9):
+    for refinement in range(9):
         # A factor that is nearly right errs in a share of rounds that falls with its distance.
         grid, least, best = np.linspace(low, high, 9), 1 + rounds * (high - low) / 3, list[int]()
         for i in (4, 3, 5, 2, 6, 1, 7):
             if (found := misfit(math.exp(grid[i]), least)) <= least:
                 least, best = found, [*best, i] if found == least else [i]
-        if not best:
+        if not best or (exact and refinement >= 2 and least > rounds / 10):
             return None
         low, high = grid[min(best) - 1], grid[max(best) + 1]
         if len(best) > 2 or (exact and not least):

@@ -8,7 +8,7 @@ from verify.conformance.algorithm import Algorithm, Maker
 from verify.conformance.settings import names_of
 from verify.conformance.variants import retuned
 
-NO_CAUSE = "none fits: no known variant explains the learner's runs, and no small change to a formula does"
+NO_CAUSE = "none fits: no known variant explains the learner's runs, nor does any small change that was tried"
 MANY_FIT = "several changes to a formula fit the learner's runs equally well, so none is named"
 MOST_NAMED = 4  # Causes that the runs cannot tell apart.
 KNOWN_FACTORS = {

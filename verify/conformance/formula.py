@@ -71,5 +71,5 @@ class Formula:
 
 def rewritten(make: Callable[[Any], Any], formula: Formula, text: str) -> Callable[[Any], Any]:
     """The reference with `text` in place of one of its formulas."""
-    changes = {formula: formula.respelled(text)}
-    return lambda spec: make(hcb.Spec(**vars(spec) | {"rewritten": changes}))
+    change = {formula: formula.respelled(text)}
+    return lambda spec: make(hcb.Spec(**vars(spec) | {"rewritten": vars(spec).get("rewritten", {}) | change}))

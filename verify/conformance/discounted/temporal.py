@@ -1,6 +1,7 @@
 """Epsilon-greedy play on a table that moves toward r + discount V after each step."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,7 +19,7 @@ Ends = Callable[[bool, bool], bool]  # Of terminated and truncated.
 
 REDRAWN = "it learns from one next action, and plays another"
 START = Formula("the first Q", "initial")
-REWARD = Formula("the reward that it learns from", "r")
+REWARD = Formula("the reward that it learns from", "r", others={"discount": ""})
 TARGET = Formula("the target", "r + discount * V", others={"Q": "the old value", "step_size": ""})
 LAST_TARGET = Formula("the target on termination", "r", others={"Q": "the old value", "discount": ""})
 UPDATE = Formula(
@@ -197,6 +198,16 @@ class _Redrawing(Tabular):
         self.learn(state, action, step, self.actions)
 
 
+class _Keeping(Tabular):
+    """It plays the action that it drew on truncation, though the next episode starts elsewhere."""
+
+    def update(self, state: int, action: int, step: Step) -> None:
+        super().update(state, action, (*step[:3], False))
+
+    def begin(self, round: Round) -> None:
+        super().begin(replace(round, context=self.waiting[2][0]) if self.waiting else round)
+
+
 def _never(terminated: bool, truncated: bool) -> bool:
     return False
 
@@ -227,12 +238,20 @@ def _variants(onward: Formula, kin: list[str]) -> dict[str, list[Maker]]:
     }
     if "a_next" in onward.names:
         kinds[REDRAWN] = [_Redrawing]
+        kinds["one episode leaks into the next: the action drawn on truncation is played after it"] = [
+            _Keeping
+        ]
     found: dict[str, list[Maker]] = {
         name.replace("arm", "action"): [partial(k, onward=onward) for k in ks] for name, ks in kinds.items()
     }
+    bracketed = rewritten(partial(Tabular, onward=onward), TARGET, "r + discount * (V - Q) + Q")
     found["a bracket is misplaced, so the old value is discounted too: r + discount (V - Q)"] = [
-        rewritten(partial(Tabular, onward=onward), TARGET, "r + discount * (V - Q) + Q")
+        bracketed,
+        rewritten(bracketed, LAST_TARGET, "r - discount * Q + Q"),
     ]
+    if "a_next" not in onward.names:
+        repeating = rewritten(partial(Tabular, onward=onward), onward, "Q_next[a]")
+        found["the next state's value is its Q at the action just taken"] = [repeating]
     others: dict[str, list[Maker]] = {f"it is {name}": [partial(_reference_of, name)] for name in kin}
     return found | others | forgetful(partial(Tabular, onward=onward))
 

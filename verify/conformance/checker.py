@@ -8,13 +8,13 @@ from typing import Any, cast
 
 import hcb
 from hcb.protocol.spec import parameters_of
+from verify.conformance.adoption import adopt, require_fair
 from verify.conformance.algorithm import Algorithm, Stage, complete, find, sample
 from verify.conformance.causes import exact, findings, likely
 from verify.conformance.decisions import Case
 from verify.conformance.distribution import ignores_rng, run_lone_tests, run_test
 from verify.conformance.guard import bind
 from verify.conformance.matches import Match, play, repeat
-from verify.conformance.own.adoption import adopt, require_fair
 from verify.conformance.reports import Report, bare, report_of, total
 from verify.conformance.settings import with_settings
 from verify.conformance.variants import Biased, Forgetful

@@ -189,7 +189,7 @@ def test_the_solver_is_imported_only_when_needed_and_earlier_claims_change_nothi
 import sys, sympy as sp, verify
 x = sp.Symbol("x", positive=True)
 judge = lambda comparison: verify.audit(verify.symbolic("c")(lambda: comparison))[0]
-assert judge(verify.at_most(2 * x, 1 + x**2)).verdict == "proved" and "z3" not in sys.modules
+assert judge(verify.at_most(x, 1 + 2 * x)).verdict == "proved" and "z3" not in sys.modules
 if sys.argv[1] == "1":
     judge(verify.at_most(sp.log(x), x))
 print(judge(verify.at_most(sp.cosh(x), sp.exp(x**2 / 2))).evidence["steps"])

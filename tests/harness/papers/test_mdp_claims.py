@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 
 import hcb
 import verify
-from verify.papers.li import mdp_bounds, mdp_instances, mdp_oracle
+from verify.papers.li import evi_analysis, mdp_bounds, mdp_evi, mdp_instances, mdp_oracle, ovi_analysis
 from verify.papers.li.mdp_analysis import _hardest
 from verify.papers.li.mdp_evi import optimism
 from verify.papers.li.mdp_ovi import sandwich
@@ -19,11 +19,33 @@ SPEC = hcb.Spec(states=2, actions=2, steps=2, rounds=100, delta=0.01)
 
 def test_the_bounds_at_the_smallest_size_match_a_derivation_on_paper():
     log = math.log(8 * 100 / 0.01)
-    assert mdp_bounds.evi_regret(SPEC) == pytest.approx(4 + 2 * math.sqrt(16 * 100 * log) + 2)
+    assert mdp_evi.regret_bound(SPEC) == pytest.approx(4 + 2 * math.sqrt(16 * 100 * log) + 2)
     # Only the first step has F > 0, and there F^2 = L: so m (8 F_bar + 2 G_bar) = 8 x 16 L.
-    assert mdp_bounds.theorem_on_evi(SPEC) == pytest.approx(2 * math.sqrt(128 * log * 100) + 8 * 2 * 2 + 2)
+    by_the_theorem = mdp_bounds.evaluate(evi_analysis.by_the_theorem(), mdp_bounds.EVI_LOG, SPEC)
+    assert by_the_theorem == pytest.approx(2 * math.sqrt(128 * log * 100) + 8 * 2 * 2 + 2)
     log = math.log(2 * 4 * 4 * 100 / 0.01)
     assert mdp_bounds.uniform(SPEC, 1, 50, 0.25) == pytest.approx(math.sqrt(log / 50) + 4 * log / 150)
+
+
+def test_the_bounds_that_ovi_gets_from_the_theorem_match_a_derivation_on_paper():
+    log, rounds_log, omitted = math.log(3 * 4 * 4 * 100 / 0.01), 1 + math.log(100), 8 * 2 * 2 + 2 * 2
+    sharp, plain = (
+        mdp_bounds.evaluate(bound, mdp_bounds.LARGER_LOG, SPEC)
+        for bound in (ovi_analysis.by_the_theorem(), ovi_analysis.by_the_ranges())
+    )
+    # With one step left: F^2 = 2 L (1/2 + 1)^2, G^2 = 4 L, I = 3 L and J = 4 L / 3.
+    assert plain == pytest.approx(
+        2 * math.sqrt(8 * 44 * log * 100) + 8 * (6 + 4 / 3) * log * rounds_log + omitted
+    )
+    # F_bar = 16 L, and E = (8 + 2) sqrt(L) gamma. Each of 8 arms adds e^2 = 800 L / N, or 4 while unseen.
+    z = 100 * log * 4 * 8 * (800 * log * rounds_log + 4)
+    second = 8 * (4 * (6 * math.sqrt(2) + 3) + 8 / 3) * log * rounds_log + math.sqrt(z * 8 * rounds_log)
+    assert sharp == pytest.approx(2 * math.sqrt(8 * 128 * log * 100) + second + omitted)
+
+
+def test_the_gap_bound_counts_the_one_worse_action():
+    log = math.log(8 * 100 / 0.01)
+    assert mdp_evi.gap_bound(mdp_instances.gamble(0.5, 0), SPEC) == pytest.approx(4 * log / 0.45 + 0.45 + 2)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -125,8 +147,11 @@ class Timid(CertaintyEquivalent):
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize(("make", "verdict"), [(CertaintyEquivalent, "supported"), (Timid, "refuted")])
-def test_the_regret_bound_catches_a_learner_that_never_explores(make, verdict):
+@pytest.mark.parametrize(
+    ("make", "verdict"),
+    [(exposing("evi"), "supported"), (CertaintyEquivalent, "refuted"), (Timid, "refuted")],
+)
+def test_the_regret_bound_catches_a_learner_with_no_bonus(make, verdict):
     assert result("cmab.evi.regret", make).verdict == verdict
 
 

@@ -1,4 +1,4 @@
-"""The paper's bounds and ours, in sympy. The numeric checks evaluate these expressions."""
+"""The radius and the paper's bounds, in sympy, and how the numeric checks evaluate a bound."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -9,8 +9,8 @@ import sympy as sp
 
 import hcb
 
-T, lam, S, sigma, delta, tau = sp.symbols("T lambda S sigma delta tau", positive=True)
-d, H = sp.symbols("d H", positive=True, integer=True)
+lam, S, sigma, delta, tau = sp.symbols("lambda S sigma delta tau", positive=True)
+T, d, H = sp.symbols("T d H", positive=True, integer=True)
 
 GAMMA = d * sp.log(1 + T / (lam * d))  # The determinant-trace bound on log(det V_T / lambda^d).
 KAPPA = 1 + 2 / tau
@@ -21,19 +21,7 @@ def radius(failure: Any) -> Any:
     return sp.sqrt(lam) * S + sigma * sp.sqrt(2 * sp.log(1 / failure) + GAMMA)
 
 
-def price(step: Any) -> Any:
-    """A constant c with min(1, step w)^2 <= c log(1 + w^2) for every width w."""
-    return step**2 + sp.Rational(1, 2)
-
-
-def total(step: Any) -> Any:
-    """A bound on T losses of at most min(1, step w) each: Cauchy-Schwarz, then the potential lemma."""
-    return sp.sqrt(T * price(step) * GAMMA)
-
-
 BETA = radius(delta / (H + 1))  # A union bound over the reward and H costs.
-B = total(2 * BETA)
-B_SCALABLE = total((1 + KAPPA) * BETA)
 
 # As printed.
 _ALPHA = sp.sqrt(d * sp.log((1 + T / lam) / delta)) + 1

@@ -3,13 +3,15 @@
 from typing import Any
 
 import numpy as np
+import sympy as sp
 from hypothesis import strategies as st
 
 import hcb
 import verify
-from verify.papers.baheri import NOTATION, PAPER, bounds, oracle
+from verify.papers.baheri import NOTATION, PAPER, analysis, bounds, oracle
 from verify.papers.baheri.instances import GENERIC, HARD, horizons, scalable_problems, tuning, two_paths
 from verify.papers.baheri.regret import ON_LEARNER, RUNS, long_run, stays_within
+from verify.papers.derivation import Derivation, counts, sequences
 
 _NEVER = r"P\left(\forall t, h: c_t^{(h)} \le \tau^{(h)}\right) \ge 1 - \delta"
 _MEAN_COSTS = (
@@ -95,6 +97,53 @@ def theorem_2(rng: Any, problem: Any, ridge: float, delta: float, rounds: int) -
     return never_violates("hc-ucb", rng, problem, ridge, delta, rounds)
 
 
+@verify.symbolic(
+    "hcb.thm2.union",
+    paper=PAPER,
+    notation=NOTATION,
+    role="step",
+    source="Theorem 2, part 2",
+    reading="The run `j` has the chance `p_j`, and `y` is 1 if it violates the low-level constraint in round "
+    "`t`. The hypothesis is the property that the proof assumes of its low-level algorithm.",
+)
+def union() -> Any:
+    """A chance of `delta/(2 T)` to violate in each round is one of `delta/2` at most in all."""
+    (t, j, n), (p, y) = counts("t j n"), sequences("p y", nonnegative=True)
+    rounds, runs, delta = (t, 1, bounds.T), (j, 1, n), bounds.delta
+    return (
+        Derivation(sp.Sum(p[j] * verify.max_over(y[t, j], rounds), runs))
+        .since(verify.max_over(y[t, j], rounds) <= sp.Sum(y[t, j], rounds))
+        .equals(sp.Sum(sp.Sum(p[j] * y[t, j], runs), rounds))
+        .given(sp.Sum(p[j] * y[t, j], runs) <= delta / (2 * bounds.T), over=(rounds,))
+        .at_most(delta / 2)
+        .chain()
+    )
+
+
+@long_run(
+    "hcb.thm2.low-level",
+    given={
+        "problem": verify.strategies.hierarchical_problems(min_levels=2, max_levels=2),
+        "ridge": RUNS["ridge"],
+        "delta": RUNS["delta"],
+        "rounds": st.integers(1, 100),
+    },
+    budget=verify.Budget(instances=60, samples=600),
+    deep=None,
+    source="Theorem 2",
+    rests_on=["hcb.thm2.union", "hcb.selection"],
+    formula=r"P\left(\forall t: c_t^{(2)} \le \tau^{(2)}\right) \ge 1 - \delta",
+    reading=f"The theorem's second part, under the rule of section 2, on two levels. {_MEAN_COSTS}",
+    note="The proof assumes a low-level algorithm that almost never violates. Section 2's rule is not one, "
+    "and the proof names no other. The safe rule is one: see hcb.thm2.safe.",
+)
+def low_level(rng: Any, problem: Any, ridge: float, delta: float, rounds: int) -> Any:
+    """With probability `1 - delta`, the low-level constraint holds in every round."""
+    run = hcb.simulate("hc-ucb", problem, rounds, rng, settings=tuning(problem, ridge, delta), record=True)
+    costs = oracle.nodes(problem, rounds).costs[np.arange(rounds), run.actions]
+    return verify.at_most(costs, problem.thresholds[1], details={"Index": "The round, from 0"})
+
+
 @long_run(
     "hcb.thm2.violation",
     given=RUNS,
@@ -113,14 +162,16 @@ def theorem_2(rng: Any, problem: Any, ridge: float, delta: float, rounds: int) -
     ),
     source="Theorem 2",
     repairs="hcb.thm2",
-    rests_on=["hcb.step-regret", "hcb.potential.price", "hcb.potential.repaired", "hcb.det-trace.repaired"],
-    formula=r"\sum_{t=1}^T \left(c_t^{(h)} - \tau^{(h)}\right)^+ \le B_T",
+    rests_on=["hcb.thm2.violation.chain", "hcb.step-regret"],
+    formula=r"\sum_{t=1}^T \left(c_t^{(h)} - \tau^{(h)}\right)^+ \le B_T = "
+    + analysis.formula(analysis.VIOLATION.bound),
     reading="Keep the algorithm, and weaken the claim. Violation is summed in positive parts.",
-    note=bounds.horizons(bounds.B),
+    note=bounds.horizons(analysis.B),
 )
 def violation(rng: Any, problem: Any, ridge: float, delta: float, rounds: int, make: Any = "hc-ucb") -> Any:
     """With probability `1 - delta`, each level's total violation is at most `B_T` at all `T`."""
-    return stays_within(bounds.B, "violation", make, rng, problem, rounds, tuning(problem, ridge, delta))
+    settings = tuning(problem, ridge, delta)
+    return stays_within(analysis.B_VIOLATION, "violation", make, rng, problem, rounds, settings)
 
 
 @long_run(
@@ -157,7 +208,7 @@ def safe(rng: Any, problem: Any, ridge: float, delta: float, rounds: int, make: 
 def finite_regret(rng: Any, problem: Any, ridge: float, delta: float, rounds: int) -> Any:
     """On finite action sets, with probability `1 - delta`, the safe rule has `R_T^+ <= B_T`."""
     return stays_within(
-        bounds.B, "positive_regret", "hc-ucb-safe", rng, problem, rounds, tuning(problem, ridge, delta)
+        analysis.B, "positive_regret", "hc-ucb-safe", rng, problem, rounds, tuning(problem, ridge, delta)
     )
 
 
@@ -168,22 +219,16 @@ def finite_regret(rng: Any, problem: Any, ridge: float, delta: float, rounds: in
     control_statement="The same bound for a learner that plays at random.",
     source="Theorem 2",
     repairs="hcb.thm2.safe.finite-regret",
-    rests_on=[
-        "hcb.selection.scalable",
-        "hcb.potential.price",
-        "hcb.potential.repaired",
-        "hcb.det-trace.repaired",
-    ],
-    formula=r"R_T^+ \le \sqrt{\left((1 + \kappa)^2\beta_T^2 + \frac{1}{2}\right) T\,\Gamma_T}, \quad "
-    r"\kappa = 1 + \frac{2}{\tau}",
+    rests_on=["hcb.selection.scalable", "hcb.potential.sum"],
+    formula=rf"R_T^+ \le {analysis.formula(analysis.SCALABLE)}",
     reading="One level, `tau > 0`, and any action may be scaled by `rho in [0, 1]`. Regret is against the "
     "best feasible scaled action.",
-    note=bounds.horizons(bounds.B_SCALABLE),
+    note=bounds.horizons(analysis.B_SCALABLE),
 )
 def scalable_regret(
     rng: Any, problem: Any, ridge: float, delta: float, rounds: int, make: str = "hc-ucb-scalable"
 ) -> Any:
     """With probability `1 - delta`, the scalable safe rule's `R_T^+` is within its bound at all `T`."""
     return stays_within(
-        bounds.B_SCALABLE, "positive_regret", make, rng, problem, rounds, tuning(problem, ridge, delta)
+        analysis.B_SCALABLE, "positive_regret", make, rng, problem, rounds, tuning(problem, ridge, delta)
     )

@@ -52,6 +52,7 @@ _FAMILY = {
         "hcb.thm7.pinsker",
         "hcb.thm7.kl",
         "hcb.thm7.kl.second",
+        "hcb.thm7.separation",
         "hcb.thm7.constant",
     ],
     formula=r"\mathbb{E}[R_T] \ge \Omega\left(\sqrt{dHT}\right)",
@@ -159,6 +160,27 @@ def kl_second(dim: int, levels: int, share: float) -> Any:
         "Least distance of the farthest pair": span,
     }
     return verify.at_most(span**2 + (levels - 1) * s**2, levels * dim * s**2, details=details)
+
+
+@verify.symbolic(
+    "hcb.thm7.separation",
+    paper=PAPER,
+    notation=NOTATION,
+    role="step",
+    source="Theorem 7, step 3",
+    formula=r"\frac{1}{2} T s \le T\left(1 - \theta^{(i)} \cdot \theta^{(j)}\right)",
+    reading="The proof's `T delta/2`, where its `delta` is our `s`. We read it as the regret in instance `i` "
+    "of playing what is best in instance `j`. The parameters are unit vectors at the distance `s`, so their "
+    "inner product is `1 - s^2/2`. Every unit vector is an action.",
+    note="The construction gives only the separation. A smooth set of actions then loses `s^2/2` a round, "
+    "and `s` is small.",
+)
+def separation() -> Any:
+    """Playing for an instance at the distance `s` costs `T s/2` or more."""
+    s = sp.Symbol("s", positive=True)
+    verify.assume(s <= 2)
+    inner_product = 1 - s**2 / 2
+    return verify.at_most(T * s / 2, T * (1 - inner_product))
 
 
 @verify.symbolic(

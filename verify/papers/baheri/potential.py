@@ -8,8 +8,9 @@ import sympy as sp
 
 import hcb
 import verify
-from verify.papers.baheri import NOTATION, PAPER, bounds, oracle
+from verify.papers.baheri import NOTATION, PAPER, analysis, bounds, oracle
 from verify.papers.baheri.instances import RIDGES
+from verify.papers.derivation import Derivation, counts, sequences
 
 _HARMLESS = "It changes the final bound by a constant factor at most: see hcb.thm4.explicit."
 FEATURES = verify.strategies.linear_problems(max_arms=12).map(lambda p: p.features.reshape(-1, len(p.theta)))
@@ -57,22 +58,21 @@ def potential(features: Any, ridge: float) -> Any:
     return verify.at_most(squares.sum(), 2 * log_determinant(features, ridge), details=details)
 
 
-@lemma(
+@scalar(
     "hcb.potential.repaired",
     repairs="hcb.potential",
-    rests_on=["hcb.potential.log"],
+    rests_on=["hcb.potential.log", "hcb.potential.telescope"],
     control={"factor": 1},
     control_statement="The same without the factor 2.",
     formula=r"\sum_{t=1}^T \min(1, w_t^2) \le 2\sum_{t=1}^T \log(1 + w_t^2) = 2\log\frac{\det "
     r"V_T}{\lambda^d}",
+    reading="`D_T` is the determinant of `V_T`.",
 )
-def potential_repaired(features: Any, ridge: float, factor: float = 2) -> Any:
+def potential_repaired(factor: int = 2) -> Any:
     """With `min(1, w^2)` the lemma holds, since `log(1 + w^2)` sums to the log-determinant exactly."""
-    squares, volume = squared_widths(features, ridge), log_determinant(features, ridge)
-    return [
-        verify.at_most(np.minimum(1, squares).sum(), factor * volume),
-        verify.equal(np.log1p(squares).sum(), volume),
-    ]
+    clipped = analysis.total(sp.Min(1, analysis.w[analysis.t] ** 2))
+    logarithms = analysis.POTENTIAL.conclusion
+    return Derivation(clipped).at_most(factor * logarithms.lhs).by(logarithms).chain()
 
 
 @scalar(
@@ -96,7 +96,7 @@ def one_round() -> Any:
 def price(scale: float = 1) -> Any:
     """A loss of `min(1, a w)`, squared, is at most `(a^2 + 1/2) log(1 + w^2)`."""
     step, width = sp.symbols("step width", nonnegative=True)
-    return verify.at_most(sp.Min(1, step * width) ** 2, scale * bounds.price(step) * sp.log(1 + width**2))
+    return verify.at_most(sp.Min(1, step * width) ** 2, scale * analysis.price(step) * sp.log(1 + width**2))
 
 
 @lemma(
@@ -110,17 +110,27 @@ def det_trace(features: Any, ridge: float) -> Any:
     return verify.at_most(2 * log_determinant(features, ridge), gamma(features, ridge), details=details)
 
 
-@lemma(
+@scalar(
     "hcb.det-trace.repaired",
     repairs="hcb.det-trace",
-    rests_on=["hcb.det-trace.tangent"],
-    control={"factor": 1.2},
+    rests_on=["hcb.potential.determinant", "hcb.det-trace.tangent"],
+    control={"factor": sp.Rational(6, 5)},
     control_statement="1.2 times the log-determinant is at most `Gamma_T`.",
     formula=r"\log\frac{\det V_T}{\lambda^d} \le \Gamma_T = d\log\left(1 + \frac{T}{\lambda d}\right)",
+    reading="The `x_i` are the eigenvalues of `V_T - lambda I`. Their sum is its trace, to which each round "
+    "adds 1 at most.",
 )
-def det_trace_repaired(features: Any, ridge: float, factor: float = 1) -> Any:
+def det_trace_repaired(factor: sp.Expr = sp.S.One) -> Any:
     """The log-determinant is at most `Gamma_T`."""
-    return verify.at_most(factor * log_determinant(features, ridge), gamma(features, ridge))
+    (i,), (x,), lam, d = counts("i"), sequences("x", nonnegative=True), bounds.lam, bounds.d
+    trace = sp.Sum(x[i], (i, 1, d))
+    return (
+        Derivation(factor * sp.Sum(sp.log(1 + x[i] / lam), (i, 1, d)))
+        .at_most(d * sp.log(1 + trace / (lam * d)))
+        .given(trace <= bounds.T)
+        .at_most(bounds.GAMMA)
+        .chain()
+    )
 
 
 @scalar(

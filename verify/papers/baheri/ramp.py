@@ -41,27 +41,31 @@ def least_regret(dim: int, levels: int) -> Any:
     return _n * _gap(dim, levels).subs(_t, T / 10)
 
 
-def description(dim: int, levels: int) -> dict[str, str]:
-    """The instance in full, for a witness."""
-    first = (
-        "One round comes first, and is not counted in `t`. Its one parent has the children `e_2/2` and "
-        "`e_3`. HC-UCB plays the longer, which is worthless, so `R_L = 1/2`. After it each arm is the only "
-        "child of its own parent, so all further regret is high-level, and `R_H/R_L` is twice that regret. "
-        "The radius is a round ahead, which only favours the worthless arm below. "
-    )
+BY_LEVEL = (
+    "One round comes first, and is not counted in `t`. Its one parent has the children `e_2/2` and "
+    "`e_3`. HC-UCB plays the longer, which is worthless, so `R_L = 1/2`. After it each arm is the only "
+    "child of its own parent, so all further regret is high-level, and `R_H/R_L` is twice that regret. "
+    "The radius is a round ahead, which only favours the worthless arm below. "
+)
+ONE_PARENT = "Both arms are children of the one parent, so all regret is low-level. "
+
+
+def description(dim: int, levels: int, tree: str = "") -> dict[str, str]:
+    """The instance in full, for a witness. `tree` says where the arms hang, if there are two levels."""
     return {
         "The ramp's parameters": f"`d = {dim}`, `H = {levels}`, `lambda = S = sigma = 1`, `delta = 1/10` and "
         "`theta = e_2`, the second unit vector. Costs are 0 and there is no noise. `T` is a multiple of 10, "
         f"`m = T/10`, `n = 9 T/10` and `w = sqrt(log(n)/(2 n))`. After `t` rounds the radius is "
         f"`beta_t = {radius(dim, levels, _t)}`.",
-        "The ramp's arms": f"{first if levels > 1 else ''}For `m` rounds only `e_2` is on offer. Then, "
+        "The ramp's arms": f"{tree}For `m` rounds only `e_2` is on offer. Then, "
         "for `j` from 0 to `n - 1` and `t = m + j`, there is a worthless arm `w (1 + w^2)^(j/2) e_1` and a "
         "good arm `Delta_t e_2`, where `Delta_t = 0.999 beta_t w/(1 + beta_t/sqrt(1 + m))`.",
         "The ramp's regret": "Say that HC-UCB has played the worthless arm `j` times. `V` is then diagonal, "
         "with `(1 + w^2)^j` along `e_1` and `1 + m` along `e_2`, and the estimate of `theta` is `m/(1 + m)` "
         "times `e_2`. The worthless arm scores `beta_t w`, and the good arm scores less, so it plays the "
         "worthless arm again. Each such round loses `Delta_t >= Delta_m`, so the regret is at least "
-        f"`n Delta_m`, which has order `sqrt(T) log(T)`. Here `f = {'2 ' if levels > 1 else ''}n Delta_m`.",
+        f"`n Delta_m`, which has order `sqrt(T) log(T)`. Here `f = {'2 ' if tree == BY_LEVEL else ''}n "
+        "Delta_m`.",
     }
 
 
@@ -119,6 +123,14 @@ def because(dim: int, levels: int) -> list[verify.Comparison]:
 def regret(rounds: int) -> float:
     """HC-UCB's regret on the ramp with d = 2 and H = 1."""
     problem = hcb.Hierarchical([-1, -1], _arms(rounds, 2, 1), [0, 1], [[0, 0]], [1], noise=0)
+    return float(hcb.simulate("hc-ucb", problem, rounds, 0, settings=_SETTINGS).regret[-1])
+
+
+@cache
+def low_level_regret(rounds: int) -> float:
+    """HC-UCB's regret on the ramp with d = 2 and H = 2, beneath one parent."""
+    features = np.pad(_arms(rounds, 2, 2), ((0, 0), (1, 0), (0, 0)))
+    problem = hcb.Hierarchical([-1, 0, 0], features, [0, 1], np.zeros((2, 2)), [1, 1], noise=0)
     return float(hcb.simulate("hc-ucb", problem, rounds, 0, settings=_SETTINGS).regret[-1])
 
 

@@ -7,8 +7,8 @@ import sympy as sp
 
 import verify
 from verify.papers import baheri
-from verify.papers.baheri import PAPER, bounds, ramp, trade_off
-from verify.papers.baheri.bounds import T, d
+from verify.papers.baheri import PAPER, analysis, bounds, ramp, trade_off
+from verify.papers.baheri.bounds import H, T, d
 
 NOTATION = {
     **baheri.NOTATION,
@@ -39,7 +39,7 @@ def on_the_ramp(order: Any) -> Any:
 @symbolic(
     "hcb.thm1",
     source="Theorem 1",
-    rests_on=["hcb.thm1.explicit", "hcb.thm1.simplify"],
+    rests_on=["hcb.thm1.explicit", "hcb.thm1.low-level", "hcb.thm1.simplify"],
     formula=rf"R_T \le {_ORDER_1}",
     reading=_ON_THE_RAMP,
     note=_SMALL_EXCESS,
@@ -66,6 +66,7 @@ def simplify_1() -> Any:
     "hcb.thm1.order",
     source="Theorem 1",
     repairs="hcb.thm1.simplify",
+    rests_on=["hcb.thm1.repaired.chain"],
     control={"power": sp.Rational(1, 2)},
     control_statement="`B_T` is `O(d sqrt(T log(T)))`.",
     formula=r"B_T = O\left(d\sqrt{T}\log T\right)",
@@ -73,13 +74,13 @@ def simplify_1() -> Any:
 )
 def order(power: Any = 1) -> Any:
     """`B_T` is `O(d sqrt(T) log(T))`."""
-    return verify.big_o(bounds.B, d * sp.sqrt(T) * sp.log(T) ** power, T, d)
+    return verify.big_o(analysis.B, d * sp.sqrt(T) * sp.log(T) ** power, T, d)
 
 
 @symbolic(
     "hcb.thm4",
     source="Theorem 4",
-    rests_on=["hcb.thm4.explicit", "hcb.thm4.simplify"],
+    rests_on=["hcb.thm4.explicit", "hcb.thm4.low-level", "hcb.thm4.simplify"],
     formula=rf"R_T \le {_ORDER_4}",
     reading=_ON_THE_RAMP,
     note=_SMALL_EXCESS,
@@ -87,6 +88,26 @@ def order(power: Any = 1) -> Any:
 def theorem_4() -> Any:
     """With probability `1 - delta`, `R_T` is `O(sqrt(d T log(lambda T + T/d)) log(1/delta))`."""
     return on_the_ramp(bounds.ORDER_4)
+
+
+@symbolic(
+    "hcb.thm4.low-level",
+    role="step",
+    source="Theorem 4, step 3",
+    formula=r"R_T^L \le C\sqrt{T\log(1/\delta)}",
+    reading="The proof assumes this of some low-level algorithm. The theorem is about HC-UCB, so we test the "
+    f"rule of section 2. {_ON_THE_RAMP}",
+    note="Another low-level algorithm may meet the assumption, but the paper names none. The excess is a "
+    "factor `log(T)`.",
+)
+def low_level() -> Any:
+    """With probability `1 - delta/2`, the low-level regret is at most `C sqrt(T log(1/delta))`."""
+    runs = [({T: rounds}, ramp.low_level_regret(rounds)) for rounds in ramp.HORIZONS]
+    stated = sp.sqrt(T * sp.log(1 / bounds.delta)).subs(ramp.fixed(2, 2))
+    details = ramp.description(2, 2, ramp.ONE_PARENT)
+    return verify.big_o(
+        ramp.least_regret(2, 2), stated, T, runs=runs, because=ramp.because(2, 2), details=details
+    )
 
 
 @symbolic(
@@ -107,8 +128,8 @@ def simplify_4() -> Any:
     source="Theorem 4",
     repairs="hcb.thm4",
     rests_on=["hcb.thm4.explicit"],
-    formula=r"R_T^+ \le 2\beta_T\sqrt{T\Gamma_T} = O\left(d\sqrt{T}\log T\right)",
-    reading=f"{_FIXED_DELTA} The proof is of the order. The inequality before it is hcb.thm4.explicit.",
+    formula=r"2\beta_T\sqrt{T\Gamma_T} = O\left(d\sqrt{T}\log T\right)",
+    reading=f"{_FIXED_DELTA} That it bounds the regret is hcb.thm4.explicit, which is not proved.",
 )
 def repaired_4() -> Any:
     """The explicit bound of Theorem 4 is `O(d sqrt(T) log(T))`."""
@@ -127,7 +148,7 @@ def repaired_4() -> Any:
 )
 def limit(power: Any = 1) -> Any:
     """`B_T/T` tends to 0."""
-    return verify.big_o(bounds.B / T**power, 1 / sp.log(T), T)
+    return verify.big_o(analysis.B / T**power, 1 / sp.log(T), T)
 
 
 @symbolic(
@@ -163,9 +184,9 @@ def exploitation() -> Any:
     source="Theorem 6",
     repairs="hcb.thm6.sum",
     rests_on=["hcb.thm1.repaired"],
-    formula=r"R_H + R_L \le B_T = O\left(d\sqrt{T}\log T\right)",
+    formula=r"B_T = O\left(d\sqrt{T}\log T\right)",
     reading=f"`R_H + R_L` is the whole regret, so hcb.thm1.repaired bounds it by `B_T`, with no need to "
-    f"split off exploration. The proof is of the order. {_FIXED_DELTA}",
+    f"split off exploration. What is proved here is the order of that bound. {_FIXED_DELTA}",
 )
 def repaired_6() -> Any:
     """The bound on the sum of the high-level and low-level regrets is `O(d sqrt(T) log(T))`."""
@@ -186,4 +207,34 @@ def theorem_6_ratio() -> Any:
     """The ratio of high-level to low-level regret is `O(log(T))`."""
     runs = [({T: rounds}, ramp.regret_ratio(rounds)) for rounds in ramp.HORIZONS]
     f, because = 2 * ramp.least_regret(3, 2), ramp.because(3, 2)
-    return verify.big_o(f, sp.log(T), T, runs=runs, because=because, details=ramp.description(3, 2))
+    return verify.big_o(
+        f, sp.log(T), T, runs=runs, because=because, details=ramp.description(3, 2, ramp.BY_LEVEL)
+    )
+
+
+@symbolic(
+    "hcb.thm7.near-optimal",
+    source="Theorem 7, implication",
+    formula=r"\sqrt{dT\log(\lambda + T/d)} + d\sqrt{T}\log(1/\delta) = \tilde O\left(\sqrt{dHT}\right)",
+    reading=f"The paper's upper bound is that of Theorem 1, and its lower bound that of Theorem 7. "
+    f"{_FIXED_DELTA}",
+    note="They differ by `sqrt(d)`. The order that Theorem 4 states would match, but its proof reaches only "
+    "`d sqrt(T)`, up to logarithms: see hcb.thm4.simplify. This compares two bounds, and not HC-UCB with "
+    "the best learner.",
+)
+def near_optimal() -> Any:
+    """The upper bound matches the lower bound up to logarithmic factors."""
+    return verify.big_o_tilde(bounds.ORDER_1, sp.sqrt(d * H * T), T, d)
+
+
+@symbolic(
+    "hcb.thm7.near-optimal.repaired",
+    source="Theorem 7, implication",
+    repairs="hcb.thm7.near-optimal",
+    rests_on=["hcb.thm1.repaired.chain"],
+    formula=r"B_T = \tilde O\left(\sqrt{d}\,\sqrt{dHT}\right)",
+    reading=_FIXED_DELTA,
+)
+def within_root_d() -> Any:
+    """`B_T` is within `sqrt(d)` of the stated lower bound, up to logarithmic factors."""
+    return verify.big_o_tilde(analysis.B, sp.sqrt(d) * sp.sqrt(d * H * T), T, d)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import hcb
 import verify
-from verify.papers.baheri import NOTATION, PAPER, bounds
+from verify.papers.baheri import NOTATION, PAPER, analysis, bounds
 from verify.papers.baheri.instances import DELTAS, HARD, RIDGES, horizons, tuning, two_paths
 
 RUNS = {"problem": HARD, "ridge": RIDGES, "delta": DELTAS, "rounds": horizons(1000, 10_000)}
@@ -120,7 +120,7 @@ def regret_plot(rng: np.random.Generator) -> verify.Plot:
     ]
     curves = {
         "HC-UCB": [run.positive_regret for run in runs],
-        "the bound": bounds.evaluate(bounds.B, runs[0].spec, runs[0].checkpoints),
+        "the bound": bounds.evaluate(analysis.B, runs[0].spec, runs[0].checkpoints),
         "the trivial bound T": runs[0].checkpoints,
     }
     return verify.Plot(
@@ -143,20 +143,21 @@ def regret_plot(rng: np.random.Generator) -> verify.Plot:
     plot=regret_plot,
     source="Theorem 1",
     repairs="hcb.thm1",
-    rests_on=["hcb.step-regret", "hcb.potential.price", "hcb.potential.repaired", "hcb.det-trace.repaired"],
-    formula=r"R_T^+ \le B_T = \sqrt{\left(4\beta_T^2 + \frac{1}{2}\right) T\,\Gamma_T}",
-    note=bounds.horizons(bounds.B),
+    rests_on=["hcb.thm1.repaired.chain", "hcb.step-regret"],
+    formula=rf"R_T^+ \le B_T = {analysis.formula(analysis.REGRET.bound)}",
+    note=bounds.horizons(analysis.B),
 )
 def repaired(rng: Any, problem: Any, ridge: float, delta: float, rounds: int, make: Any = "hc-ucb") -> Any:
     """With probability `1 - delta`, `R_T^+ <= B_T` at all `T`."""
     return stays_within(
-        bounds.B, "positive_regret", make, rng, problem, rounds, tuning(problem, ridge, delta)
+        analysis.B, "positive_regret", make, rng, problem, rounds, tuning(problem, ridge, delta)
     )
 
 
 @long_run(
     "hcb.thm5.level-by-level",
     given=RUNS,
+    role="variant",
     source="Theorem 5",
     rests_on=["hcb.selection.level-by-level"],
     formula=r"R_T^+ \le B_T",
@@ -167,7 +168,9 @@ def repaired(rng: Any, problem: Any, ridge: float, delta: float, rounds: int, ma
 def level_by_level(rng: Any, problem: Any, ridge: float, delta: float, rounds: int) -> Any:
     """Under the level-by-level rule, with probability `1 - delta`, `R_T^+ <= B_T` at all `T`."""
     settings = tuning(problem, ridge, delta)
-    return stays_within(bounds.B, "positive_regret", "hc-ucb-level-by-level", rng, problem, rounds, settings)
+    return stays_within(
+        analysis.B, "positive_regret", "hc-ucb-level-by-level", rng, problem, rounds, settings
+    )
 
 
 sublinear = partial(
@@ -179,7 +182,7 @@ sublinear = partial(
     paper=PAPER,
     notation=NOTATION,
     source="Theorem 5",
-    formula=r"\lim_{T \to \infty} R_T^+ / T = 0",
+    formula=r"\log(R^+_{T_2} / R^+_{T_1}) \,/\, \log(T_2 / T_1) < 3/4",
     reading="The worst case over a geometric grid of gaps from `1/sqrt(T)` to `1/2`, on a two-level tree "
     "whose best leaf is infeasible. Sublinear is read as an exponent below `3/4`.",
 )
@@ -210,3 +213,26 @@ def theorem_5(rng: np.random.Generator, horizons: tuple[int, int], make: str = "
 def two_level(rng: np.random.Generator, horizons: tuple[int, int], make: str = "hc-ucb-two-level") -> Any:
     """Under the two-level rule, with Thompson sampling beneath, `R_T^+` grows sublinearly."""
     return worst_over_gaps(make, rng, horizons)
+
+
+@sublinear(
+    "hcb.thm1.low-level",
+    horizons=(1000, 20_000),
+    role="step",
+    source="Theorem 1, step 2",
+    rests_on=["hcb.selection.thompson"],
+    reading="The proof assumes that Thompson sampling has the low-level regret `O(sqrt(m T log(T/delta)))` "
+    "over `m` actions. Here one parent has `m = 3` children, so all regret is low-level. It is the worst "
+    "case over gaps from `1/sqrt(T)` to `1/2`.",
+    note="Only the power of `T` is tested, and only on fixed actions. The power of `m` is not, nor the "
+    "absence of `d`.",
+)
+def low_level(rng: np.random.Generator, horizons: tuple[int, int], make: str = "hc-ucb-two-level") -> Any:
+    """With Thompson sampling beneath, the low-level regret grows with an exponent below `3/4`."""
+    features, regrets = np.eye(4, 3, -1), []
+    for gap in np.geomspace(horizons[1] ** -0.5, 0.5, 5):
+        theta = [0.5 - gap, 0.5, 0.5 - gap]
+        problem = hcb.Hierarchical([-1, 0, 0, 0], features, theta, np.zeros((2, 3)), [1, 1], 0.3)
+        run = hcb.simulate(make, problem, horizons[1], rng, settings={"delta": 0.05}, checkpoints=horizons)
+        regrets.append(run.regret)
+    return np.max(regrets, axis=0)

@@ -8,11 +8,14 @@ from hypothesis import strategies as st
 
 import hcb
 import verify
+from verify.papers.derivation import Derivation, sequences
 from verify.papers.li import PAPER, theorem
+from verify.papers.li.counting import ARMS, T, delta, i, m, w, z
 from verify.papers.li.coverage import SLIDE
-from verify.papers.li.notation import COVERAGE
-from verify.papers.li.set_bounds import GOODS_LEVEL, GOODS_REGRET, TRIGGER_REGRET, B, K, U, V
-from verify.papers.li.theorem import T, delta, m
+from verify.papers.li.coverage_regret import ALPHA, alpha_regret_of, few_good
+from verify.papers.li.notation import COUNTING, COVERAGE, MAIN_THEOREM
+from verify.papers.li.set_analysis import GOODS_REGRET, TRIGGER_REGRET
+from verify.papers.li.set_bounds import GOODS_LEVEL, B, K, U, V, evaluate
 
 GAPS = 2.0 ** -np.arange(6)
 BERNSTEIN = (
@@ -21,27 +24,90 @@ BERNSTEIN = (
 )
 
 
+_F, (_q,) = sp.Symbol("F", positive=True), sequences("q", nonnegative=True)
+SQUARES = (
+    Derivation(sp.Sum(_q[i] * _F**2, ARMS))
+    .equals(_F**2 * sp.Sum(_q[i], ARMS))
+    .by(sp.Eq(sp.Sum(_q[i], ARMS), K))
+)
+_SIZES = {m: U, theorem.d: V, theorem.w_bar: 1, theorem.r_max: K}
+BY_THE_THEOREM = theorem.instance(_SIZES | {theorem.F_bar: SQUARES.bound.subs(_F**2, GOODS_LEVEL)})
+INSTANCE = (
+    "An arm is a source, so `m = U` and `d = V`. `F^2 = 2 (V + 1) L`, `G = I = J = Z = 0`, `bar(w) = 1`, "
+    "`r_max = K` and `delta = 1/T`."
+)
+
+
+@verify.symbolic(
+    "cmab.pmc.constants",
+    paper=PAPER,
+    notation=COVERAGE | COUNTING,
+    source=SLIDE,
+    role="step",
+    rests_on=["cmab.pmc.coverage", "cmab.pmc.oracle"],
+    reading="`q_i` is 1 for the `K` sources chosen, and `Delta` is a covered round's `alpha`-regret. With no "
+    "unseen source among them it is at most twice their radii `F w`, and in any case at most `V`.",
+    note="The slide's smoothness condition fails with weights of 1, by cmab.pmc.smoothness.signed. So the "
+    "oracle's guarantee takes the place of the theorem's decomposition, and gives its last line directly.",
+)
+def constants() -> Any:
+    """PMC-GD meets the main theorem's bound on one round, with `bar(F) = K F^2`."""
+    loss, radii, unseen = (
+        sp.Symbol("Delta", real=True),
+        sp.Sum(_q[i] * w[i], ARMS),
+        sp.Sum(_q[i] * z[i], ARMS),
+    )
+    verify.assume((loss <= V) & ((unseen >= 1) | (loss <= 2 * _F * radii)))
+    each = theorem.arm_loss(_F * w[i], sp.S.Zero, z[i]).xreplace(_SIZES)
+    return [
+        verify.chain(loss, "<=", 2 * _F * radii + V * unseen, "==", sp.Sum(_q[i] * each, ARMS)),
+        SQUARES.chain(),
+    ]
+
+
+@verify.in_expectation(
+    "cmab.theorem.pmc",
+    {"problem": few_good(2), "rounds": st.just(200_000)},
+    within=lambda problem, rounds: (0, rounds * ALPHA * problem.optimal_value),
+    paper=PAPER,
+    notation=COVERAGE | MAIN_THEOREM,
+    source=theorem.SLIDE,
+    reading=f"{INSTANCE} Each round counts the positive part of its `alpha`-regret, as the proof allows.",
+    note="The bound is loose, so only a gross fault breaks it. cmab.pmc.rule catches the others.",
+    formula=theorem.FORMULA,
+    rests_on=["cmab.theorem.chain", "cmab.pmc.constants"],
+    control={"make": "random"},
+    control_statement="The same bound for a learner that plays at random.",
+    budget=verify.Budget(instances=8, samples=20),
+    deep=verify.Budget(instances=24, samples=96, given={"rounds": 2_000_000}),
+)
+def main_theorem(rng: Any, problem: hcb.Coverage, rounds: int, make: str = "cucb-mt") -> Any:
+    """In PMC-GD, where `alpha = 1 - 1/e`, CUCB-MT's mean `alpha`-regret is within the main theorem's."""
+    run = hcb.simulate(make, problem, rounds, rng, checkpoints=np.arange(1, rounds + 1))
+    sources, targets = problem.probabilities.shape
+    bound = evaluate(BY_THE_THEOREM, U=sources, V=targets, K=problem.k, T=rounds, delta=run.spec.delta)
+    return verify.at_most(alpha_regret_of(run, problem, ALPHA), bound)
+
+
 @verify.symbolic(
     "cmab.pmc.rate",
     paper=PAPER,
     notation=COVERAGE,
     source=SLIDE,
-    reading="An arm is a source: `m = U` and `d = V`. `K` are triggered, each with `F^2 = 2 (V + 1) L` and "
-    "`G = 2 F`. `I = J = 0`, the weights are at most 1, `r_max = K` and `delta = 1/T`.",
+    reading=INSTANCE,
     note="`U V` pays for unseen sources, and `K <= U` for failed concentration. The slide omits both, and "
     "they are the smaller terms once `T >= U V`.",
-    formula=r"R_T = O(\sqrt{K U V T \log(UT)} + UV + K)",
-    rests_on=["cmab.theorem", "cmab.pmc.smoothness"],
+    formula=r"\text{each bound} = O(\sqrt{K U V T \log(UT)} + UV + K)",
+    rests_on=["cmab.theorem.chain", "cmab.pmc.constants", "cmab.pmc.chain"],
     control={"power": sp.Rational(1, 2)},
     control_statement="The same with `sqrt(V)` in place of `V` under the root.",
 )
 def rate(power: Any = 1) -> Any:
     """The main theorem gives PMC-GD the rate `sqrt(K U V T)`, up to a logarithm, as does our own bound."""
-    sizes = {theorem.m: U, theorem.d: V, theorem.w_bar: 1, theorem.r_max: K}
-    radii = {theorem.F_bar: K * GOODS_LEVEL, theorem.G_bar: 4 * K * GOODS_LEVEL}
-    derived = theorem.REGRET.subs({**sizes, **radii, theorem.I_bar: 0, theorem.J_bar: 0})
     stated = sp.sqrt(K * U * V**power * T * sp.log(U * T)) + U * V + K
-    return [verify.big_o(bound.subs(delta, 1 / T), stated, K, U, V, T) for bound in (derived, GOODS_REGRET)]
+    return [
+        verify.big_o(bound.subs(delta, 1 / T), stated, K, U, V, T) for bound in (BY_THE_THEOREM, GOODS_REGRET)
+    ]
 
 
 @verify.symbolic(

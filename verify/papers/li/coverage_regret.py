@@ -11,7 +11,8 @@ import verify
 from verify.papers.li import PAPER
 from verify.papers.li.coverage import SLIDE, decoys
 from verify.papers.li.notation import COVERAGE
-from verify.papers.li.set_bounds import GOODS_RADIUS, GOODS_REGRET, evaluate
+from verify.papers.li.set_analysis import GOODS_FORMULA, GOODS_REGRET
+from verify.papers.li.set_bounds import GOODS_RADIUS, evaluate
 from verify.papers.li.set_oracles import Array, by_arm, estimates, record
 from verify.strategies import coverage_problems
 
@@ -116,12 +117,18 @@ def oracle(problem: hcb.Coverage, rounds: int, delta: float, seed: int, widths: 
     ]
 
 
+def alpha_regret_of(run: hcb.Run, problem: hcb.Coverage, alpha: float) -> float:
+    """The sum of the positive parts of each round's alpha-regret. The run has a checkpoint for each round."""
+    return float(np.maximum(np.diff(run.regret, prepend=0) - (1 - alpha) * problem.optimal_value, 0).sum())
+
+
 def keeps_bound(make: str, problem: hcb.Coverage, rounds: int, delta: float, seed: int, alpha: float) -> Any:
     """That a run's alpha-regret is within the bound, unless the run was not covered."""
     (sources, targets), settings = problem.probabilities.shape, {"delta": delta}
     bound = evaluate(GOODS_REGRET, U=sources, V=targets, K=problem.k, T=rounds, delta=delta)
-    regret = hcb.simulate(make, problem, rounds, seed, settings=settings).regret[-1]
-    regret -= (1 - alpha) * rounds * problem.optimal_value
+    marks = np.arange(1, rounds + 1) if alpha < 1 else None
+    run = hcb.simulate(make, problem, rounds, seed, settings=settings, checkpoints=marks)
+    regret = alpha_regret_of(run, problem, alpha) if alpha < 1 else run.regret[-1]
     if regret > bound:  # A record is costly, and only now does it matter whether the run was covered.
         run = hcb.simulate(make, problem, rounds, seed, settings=settings, record=True)
         verify.assume(np.less_equal(*errors(run, problem)).all())
@@ -135,10 +142,11 @@ def keeps_bound(make: str, problem: hcb.Coverage, rounds: int, delta: float, see
     notation=COVERAGE,
     source=SLIDE,
     reading=f"An explicit form of the slide's `tilde(O)(sqrt(K U V T))`, with our constants. {COVERED}",
-    note="The factor `1 - 1/e` makes this weak: the learner's `alpha`-regret is mostly negative, and "
-    "random play keeps the bound on most generic instances. Half of those drawn here have few good sources.",
-    formula=r"\sum_t (1 - 1/e)\, r(S^*) - r(S_t) \le U + K + 4 \sqrt{2 (V + 1) L K U T}",
-    rests_on=["cmab.pmc.oracle", "cmab.pmc.coverage"],
+    note="The signed `alpha`-regret is mostly negative, which would let good rounds pay for bad ones. So "
+    "each round counts only its positive part, as the proof allows. Random play still keeps the bound on "
+    "most generic instances. Half of those drawn here have few good sources.",
+    formula=rf"\sum_t \left((1 - 1/e)\, r(S^*) - r(S_t)\right)^+ \le {GOODS_FORMULA}",
+    rests_on=["cmab.pmc.chain"],
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",
     budget=verify.Budget(instances=80),
@@ -162,8 +170,8 @@ def alpha_regret(problem: hcb.Coverage, rounds: int, delta: float, seed: int, ma
     source=SLIDE,
     reading="With `K = 1`, or sources with disjoint neighbours, the oracle is exact, so `alpha = 1`. "
     f"{COVERED}",
-    formula=r"\sum_t r(S^*) - r(S_t) \le U + K + 4 \sqrt{2 (V + 1) L K U T}",
-    rests_on=["cmab.pmc.oracle", "cmab.pmc.coverage"],
+    formula=rf"\sum_t r(S^*) - r(S_t) \le {GOODS_FORMULA}",
+    rests_on=["cmab.pmc.chain"],
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",
     budget=verify.Budget(instances=80),

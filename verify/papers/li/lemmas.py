@@ -7,8 +7,8 @@ import sympy as sp
 
 import verify
 from verify.papers.li import PAPER
+from verify.papers.li.counting import delta
 from verify.papers.li.set_bounds import UCB_RADIUS, N, gap
-from verify.papers.li.theorem import delta
 
 lemma = partial(verify.symbolic, paper=PAPER, role="step")
 k, n = sp.symbols("k n", positive=True, integer=True)

@@ -1,20 +1,22 @@
 """The main theorem on MDPs: its two concentration conditions, the regret decomposition, and the bound."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
+import sympy as sp
 from hypothesis import strategies as st
 
 import hcb
 import verify
-from verify.papers.li import PAPER
+from verify.papers.li import PAPER, evi_analysis, ovi_analysis, theorem
 from verify.papers.li import mdp_bounds as bounds
 from verify.papers.li import mdp_oracle as oracle
-from verify.papers.li.mdp_instances import regret_range, regret_runs, runs, scatter, seeds, small_mdps
+from verify.papers.li.mdp_instances import fork, regret_range, regret_runs, runs, scatter, seeds, small_mdps
 from verify.papers.li.mdp_oracle import Array, following, mean
-from verify.papers.li.notation import MAIN_THEOREM
+from verify.papers.li.notation import MAIN_THEOREM, OVI_ANALYSIS
+from verify.papers.li.theorem import SLIDE
 
-SLIDE = "Result (the theorem)"
 TYPO = "We read `F sqrt(1/N + I/N)` as `F/sqrt(N) + I/N`, as the Analysis slide does."
 
 
@@ -109,7 +111,12 @@ def concentration2(rng: Any, mdp: hcb.Episodic, rounds: int, delta: float, with_
     r"\le \dots \le \sum_{N_i > 0} q_i \left(\tfrac{2F + G}{\sqrt{N_i}} + \tfrac{2I + J}{N_i}\right) "
     r"+ \sum_{N_i = 0} q_i \bar w d",
     role="step",
-    rests_on=["cmab.mdp.smoothness", "cmab.concentration1", "cmab.concentration2"],
+    rests_on=[
+        "cmab.decomposition.chain",
+        "cmab.mdp.smoothness",
+        "cmab.concentration1",
+        "cmab.concentration2",
+    ],
     control={"with_unseen": False},
     control_statement="The same without the last term, for unseen arms.",
     budget=verify.Budget(instances=150),
@@ -135,26 +142,92 @@ def decomposition(mdp: hcb.Episodic, rounds: int, delta: float, seed: int, with_
     return verify.at_most(chain[:-1] * covered, chain[1:] * covered)
 
 
-@verify.in_expectation(
-    "cmab.theorem",
-    given=regret_runs(2, 300_000),
+@verify.always(
+    "cmab.ovi.radii",
+    given={**runs(5, 300, 3000), "seed": seeds},
+    paper=PAPER,
+    notation=OVI_ANALYSIS,
+    source="Result (for MDPs)",
+    reading="A check that the steps of OVI's analysis are about our OVI, with up to 5 states and steps. It "
+    "takes the last episode of a run, and the pairs whose empirical moments are within cmab.ovi.moment.",
+    formula=rf"\phi \le {sp.latex(ovi_analysis.BONUS.bound)}, \quad U - D \le \hat p^\top (U' - D') + 2\phi",
+    role="step",
+    rests_on=["cmab.ovi.bonus", "cmab.ovi.scores"],
+    control={"copies": 1},
+    control_statement="The same with `phi` in place of `2 phi`.",
+    budget=verify.Budget(instances=40),
+)
+def radii(mdp: hcb.Episodic, rounds: int, delta: float, seed: int, copies: int = 2) -> Any:
+    """In OVI's runs the bonus is within its bound in true moments, and widens the gap by `2 phi` at most."""
+    run = oracle.play("ovi", mdp, rounds, delta, seed)
+    seen, p = oracle.history(run), oracle.tables(mdp)[1]
+    n, hat, gaps = seen.n[-1], seen.p[-1], (run.upper_bounds - run.lower_bounds)[-1]
+    steps = np.arange(1, mdp.steps + 1)[:, None, None]
+    phi = oracle.bonus(
+        run.spec, steps, n, hat, following(run.upper_bounds[-1]), following(run.lower_bounds[-1])
+    )
+    star, width = following(mdp.q_values().max(axis=-1)), np.maximum(n, 1) ** -0.5
+    squares = (star - mean(p, star)[..., None]) ** 2, following(gaps) ** 2
+    sigma, gamma = (np.sqrt(mean(p, square)) for square in squares)
+
+    def at(bound: sp.Expr, **values: Array) -> Any:
+        return bounds.evaluate(bound, bounds.LARGER_LOG, run.spec, w=width, **values)
+
+    within = [mean(hat, square) <= at(ovi_analysis.EMPIRICAL, true=mean(p, square)) for square in squares]
+    covered = (n > 0) & within[0] & within[1]
+    widened = np.where(n > 0, mean(hat, following(gaps)) + copies * phi, mdp.steps)
+    return [
+        verify.at_most(phi[covered], at(ovi_analysis.BONUS.bound, sigma=sigma, gamma=gamma)[covered]),
+        verify.at_most(gaps, oracle.played(widened, run.actions[-1])),
+    ]
+
+
+on_mdps = partial(
+    verify.in_expectation,
     within=regret_range,
     paper=PAPER,
     notation=MAIN_THEOREM,
     source=SLIDE,
-    reading="The constants are ours. On EVI: `F = (H - h) sqrt(2 S L)/2`, `G = 2 F`, `I = J = 0`, `m = S A "
-    "H`, `d = S`, `bar(w) = r_max = H`, `alpha = 1` and `delta = 1/T`.",
-    note="The slide omits the last two terms, for unseen arms and for failed concentration. The bound is "
-    "loose: at `S = A = H = 2`, random play meets it for thousands of episodes on every instance.",
-    formula=r"E\,R_T \le 2\sqrt{m (8 \bar F + 2 \bar G) T} + m (2 \bar I + \bar J)(1 + \log T) "
-    r"+ m \bar w d + \delta T r_{\max}",
-    rests_on=["cmab.decomposition", "cmab.sum.roots", "cmab.sum.harmonic"],
+    note="The slide omits the terms for unseen arms and for failed concentration. The bound is loose: at "
+    "`S = A = H = 2`, random play meets it for thousands of episodes on every instance. So only a gross "
+    "fault breaks it, and the claims on the learners' scores catch the others.",
+    formula=theorem.FORMULA,
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",
-    budget=verify.Budget(instances=18, samples=40),
     deep=verify.Budget(instances=24, samples=96, given=regret_runs(3, 1_000_000, 3_000_000)),
+)
+_SIZES = "`m = S A H`, `d = S`, `bar(w) = r_max = H`, `alpha = 1` and `delta = 1/T`"
+
+
+@on_mdps(
+    "cmab.theorem",
+    given=regret_runs(2, 300_000),
+    reading=f"On EVI: `F = (H - h) sqrt(2 S L)/2`, `G = 2 F`, `I = J = Z = 0`, {_SIZES}.",
+    rests_on=["cmab.theorem.chain", "cmab.evi.constants", "cmab.evi.oracle", "cmab.mdp.smoothness"],
+    budget=verify.Budget(instances=18, samples=40),
 )
 def main_theorem(rng: Any, mdp: hcb.Episodic, rounds: int, make: str = "evi") -> Any:
     """CUCB-MT's mean regret is at most the main theorem's bound, when its oracle is EVI."""
     run = hcb.simulate(make, mdp, rounds, rng)
-    return verify.at_most(run.regret[-1], bounds.theorem_on_evi(run.spec))
+    return verify.at_most(
+        run.regret[-1], bounds.evaluate(evi_analysis.by_the_theorem(), bounds.EVI_LOG, run.spec)
+    )
+
+
+@on_mdps(
+    "cmab.theorem.ovi",
+    # At a smaller gap or horizon, the bound is above the regret of the worst policy.
+    given={"mdp": st.builds(fork, st.sampled_from([1, 0.9]), st.integers(0, 1)), "rounds": st.just(600_000)},
+    reading=f"On OVI, where `I` and `J` are not 0: {_SIZES} for each condition. The bound is the lesser of "
+    "two instances. One has the constants of cmab.ovi.constants. The other, which is the smaller at these "
+    "sizes, takes each moment in the two radii at its largest.",
+    rests_on=["cmab.theorem.chain", "cmab.ovi.constants", "cmab.decomposition", "cmab.ovi.radii"],
+    budget=verify.Budget(instances=4, samples=12),
+)
+def on_ovi(rng: Any, mdp: hcb.Episodic, rounds: int, make: str = "ovi") -> Any:
+    """CUCB-MT's mean regret is at most the main theorem's bound, when its oracle is OVI."""
+    run = hcb.simulate(make, mdp, rounds, rng)
+    instances = ovi_analysis.by_the_theorem(), ovi_analysis.by_the_ranges()
+    return verify.at_most(
+        run.regret[-1], min(bounds.evaluate(b, bounds.LARGER_LOG, run.spec) for b in instances)
+    )

@@ -1,21 +1,24 @@
-"""The radii and regret bounds for episodic MDPs, in sympy. The slides omit constants: these are ours."""
+"""The radii for episodic MDPs, in sympy. The slides omit constants: these are ours."""
 
-from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import sympy as sp
 
 import hcb
-from verify.papers.li import theorem
-from verify.papers.li.theorem import T, delta
+from verify.papers.derivation import counts
+from verify.papers.li.counting import T, delta
+from verify.papers.li.set_bounds import L, N
 
-S, A, H, N, L = sp.symbols("S A H N L", positive=True)
-h = sp.Symbol("h", positive=True, integer=True)  # The step, from 1 to H.
+S, A, H = counts("S A H")  # States, actions and steps.
+h, s, u = counts("h s u")
+STEPS, STATES, NEXT = (h, 1, H), (s, 1, S), (u, 1, S)
 variance, spread, square = sp.symbols("variance spread square", nonnegative=True)
 
 EVI_LOG = sp.log(S * A * H * T / delta)
 OVI_LOG = sp.log(3 * S * A * H * T / delta)
 UNIFORM_LOG = sp.log(2 * S**2 * A * H * T / delta)
+LARGER_LOG = sp.log(3 * S**2 * A * H * T / delta)  # At least the last two, so OVI's analysis needs one L.
 
 L1_RADIUS = sp.sqrt(2 * S * L / N)
 # OVI's bonus, of Var U and E (U - D)^2 under the empirical p.
@@ -23,36 +26,26 @@ PHI = sp.sqrt(2 * L / N) * (sp.sqrt(variance) + sp.sqrt(spread)) + 3 * (H - h) *
 # The radius of Concentration 2, of E x^2 under the true p.
 UNIFORM = sp.sqrt(2 * S * L * square / N) + 2 * S * (H - h) * L / (3 * N)
 
-EVI_REGRET = H * (H - 1) / 2 * (S * A + 2 * sp.sqrt(2 * S**2 * A * T * L)) + delta * H * T
 
-# EVI in the main theorem. Weights span H - h, and each step's occupancies sum to 1.
-F = (H - h) * L1_RADIUS * sp.sqrt(N) / 2
-_F_BAR = sp.factor(sp.summation(F**2, (h, 1, H)))
-ON_EVI = {
-    theorem.m: S * A * H,
-    theorem.d: S,
-    theorem.F_bar: _F_BAR,
-    theorem.G_bar: 4 * _F_BAR,  # G = 2 F
-    theorem.I_bar: 0,
-    theorem.J_bar: 0,
-    theorem.w_bar: H,
-    theorem.r_max: H,
-}
+def evaluate(bound: sp.Expr, log: sp.Expr, spec: hcb.Spec, **others: Any) -> Any:
+    """The bound under a spec, with `log` for L. Its other symbols are given by name."""
+    function = _function(bound, log, *others)
+    return function(spec.states, spec.actions, spec.steps, float(spec.rounds), spec.delta, *others.values())
 
 
-def _numeric(bound: Any, log: Any, *others: Any) -> Callable[..., Any]:
-    """The bound as a NumPy function of a spec, and then of the `others`."""
-    function = sp.lambdify((S, A, H, T, delta, *others), bound.subs(L, log))
-
-    def at(spec: hcb.Spec, *values: Any) -> Any:
-        return function(spec.states, spec.actions, spec.steps, float(spec.rounds), spec.delta, *values)
-
-    return at
+@cache
+def _function(bound: sp.Expr, log: sp.Expr, *others: str) -> Any:
+    named = {str(symbol): symbol for symbol in bound.free_symbols}
+    return sp.lambdify((S, A, H, T, delta, *(named[name] for name in others)), bound.subs(L, log))
 
 
-l1_radius = sp.lambdify((S, N, delta), L1_RADIUS.subs(L, sp.log(1 / delta)))
-eps = _numeric(L1_RADIUS, EVI_LOG, N)
-phi = _numeric(PHI, OVI_LOG, h, N, variance, spread)
-uniform = _numeric(UNIFORM, UNIFORM_LOG, h, N, square)
-evi_regret = _numeric(EVI_REGRET, EVI_LOG)
-theorem_on_evi = _numeric(theorem.REGRET.subs(ON_EVI), EVI_LOG)
+def eps(spec: hcb.Spec, n: Any) -> Any:
+    return evaluate(L1_RADIUS, EVI_LOG, spec, N=n)
+
+
+def phi(spec: hcb.Spec, step: Any, n: Any, variance: Any, spread: Any) -> Any:
+    return evaluate(PHI, OVI_LOG, spec, h=step, N=n, variance=variance, spread=spread)
+
+
+def uniform(spec: hcb.Spec, step: Any, n: Any, square: Any) -> Any:
+    return evaluate(UNIFORM, UNIFORM_LOG, spec, h=step, N=n, square=square)

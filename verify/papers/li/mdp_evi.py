@@ -1,22 +1,34 @@
 """Extended value iteration: that it is the joint oracle, its optimism, and its regret."""
 
+import functools
 import itertools
 from typing import Any
 
 import numpy as np
 import sympy as sp
+from hypothesis import strategies as st
 
 import hcb
 import verify
-from verify.papers.li import PAPER, theorem
+from verify.papers.li import PAPER, evi_analysis, theorem
 from verify.papers.li import mdp_bounds as bounds
 from verify.papers.li import mdp_oracle as oracle
-from verify.papers.li.mdp_bounds import A, H, L, S
-from verify.papers.li.mdp_instances import fork, regret_range, regret_runs, runs, seeds
+from verify.papers.li.counting import T, delta
+from verify.papers.li.evi_analysis import SLIDE
+from verify.papers.li.mdp_bounds import A, H, S
+from verify.papers.li.mdp_instances import (
+    GAMBLES,
+    fork,
+    regret_range,
+    regret_runs,
+    runs,
+    seeds,
+    small_for_regret,
+)
+from verify.papers.li.mdp_oracle import Array
 from verify.papers.li.notation import MAIN_THEOREM
-from verify.papers.li.theorem import T
+from verify.papers.li.set_bounds import L
 
-SLIDE = "Offline solver: Extended value iteration"
 RADIUS = "`L = log(S A H T/delta)` and `epsilon = sqrt(2 S L/N)`. An unseen pair may lead anywhere."
 
 
@@ -102,12 +114,25 @@ def optimism(
     return verify.at_most(mdp.q_values().max(axis=-1), upper, rtol=oracle.SINGLE_PRECISION)
 
 
+def regret_bound(spec: hcb.Spec) -> float:
+    return float(bounds.evaluate(evi_analysis.REGRET, bounds.EVI_LOG, spec))
+
+
+def gap_bound(mdp: hcb.Episodic, spec: hcb.Spec) -> float:
+    """UCB's bound on the first step's actions, if the MDP has two steps and one start."""
+    if mdp.steps != 2 or np.ndim(mdp.start):
+        return np.inf
+    gaps = mdp.optimal_value - mdp.q_values()[0, mdp.start]
+    covered = bounds.evaluate(evi_analysis.ACTION_REGRET, bounds.EVI_LOG, spec, Delta=gaps[gaps > 1e-9]).sum()
+    return float(covered + bounds.evaluate(evi_analysis.FAILURE, bounds.EVI_LOG, spec))
+
+
 def _against_its_bound(rng: np.random.Generator) -> verify.Plot:
     mdp, horizons = fork(0.1, right=1), np.geomspace(10, 1e5, 9).astype(int)
     table = [[hcb.simulate("evi", mdp, rounds, rng) for rounds in horizons] for _ in range(10)]
     curves = {
         "EVI": [[run.regret[-1] for run in row] for row in table],
-        "Bound": [bounds.evi_regret(run.spec) for run in table[0]],
+        "Bound": [regret_bound(run.spec) for run in table[0]],
         "Trivial bound": [regret_range(mdp, rounds)[1] for rounds in horizons],
     }
     title = "One instance: EVI at S = A = H = 2, with a gap of 0.1 and δ = 1/T"
@@ -116,30 +141,90 @@ def _against_its_bound(rng: np.random.Generator) -> verify.Plot:
 
 @verify.in_expectation(
     "cmab.evi.regret",
-    given=regret_runs(2, 30_000, 100_000),
+    given={"mdp": small_for_regret(2) | GAMBLES, "rounds": st.sampled_from([30_000, 100_000, 5000])},
     within=regret_range,
     paper=PAPER,
     notation=MAIN_THEOREM,
     source=SLIDE,
-    reading=f"The slide gives only the order. This is our explicit bound, at `delta = 1/T`. {RADIUS}",
-    note="The bound is loose: on typical instances random play meets it until `T` is 30,000 to 20 million. "
-    "It catches a learner that never tries an unseen action. One that only lacks the bonus may keep it, and "
-    "fails cmab.evi.optimism instead.",
-    formula=r"E\,R_T \le \tfrac{H(H-1)}{2}\left(SA + 2\sqrt{2 S^2 A T L}\right) + \delta H T",
-    rests_on=["cmab.evi.optimism", "cmab.mdp.smoothness", "cmab.mdp.bound1"],
+    reading=f"The slide gives only the order. These are our explicit bounds, at `delta = 1/T`. {RADIUS} With "
+    "two steps and one start, the first step's actions are a bandit with the gaps `Delta`, on which EVI is "
+    "UCB.",
+    note="The first bound is loose: on typical instances random play meets it until `T` is 30,000 to 20 "
+    "million. The second is what catches a learner with no bonus, which gives up a risky action for good.",
+    formula=rf"E\,R_T \le {sp.latex(evi_analysis.REGRET)}, \quad E\,R_T \le \sum_{{\Delta > 0}} "
+    rf"\left({sp.latex(evi_analysis.ACTION_REGRET)}\right) + {sp.latex(evi_analysis.FAILURE)} \text{{ if }} "
+    "H = 2",
+    rests_on=["cmab.evi.chain", "cmab.ucb.chain", "cmab.failure"],
     control={"make": "random"},
-    control_statement="The same bound for a learner that plays at random.",
-    budget=verify.Budget(instances=20, samples=60),
+    control_statement="The same bounds for a learner that plays at random.",
+    budget=verify.Budget(instances=20, samples=120),
     deep=verify.Budget(instances=30, samples=100, given=regret_runs(3, 100_000, 1_000_000, 3_000_000)),
     learner="evi",
-    # In so short a run, the bound bites only at the largest gap. No reward points to the right first action.
-    on_learner=verify.Budget(instances=1, samples=36, given={"mdp": fork(1, 1), "rounds": 5000}),
+    on_learner=verify.Budget(instances=1, samples=60, given={"mdp": GAMBLES, "rounds": 3000}),
     plot=_against_its_bound,
 )
 def regret(rng: Any, mdp: hcb.Episodic, rounds: int, make: Any = "evi") -> Any:
-    """EVI's mean regret is at most `(H (H - 1)/2) (S A + 2 sqrt(2 S^2 A T L)) + delta H T`."""
+    """EVI's mean regret is at most `(H (H - 1)/2) (S A + 2 sqrt(2 S^2 A T L)) + delta H T`. With two steps
+    and one start, it is also at most `delta H T` plus the sum of `2 S L/Delta + Delta`.
+    """
     run = hcb.simulate(make, mdp, rounds, rng)
-    return verify.at_most(run.regret[-1], bounds.evi_regret(run.spec))
+    return verify.at_most(run.regret[-1], min(regret_bound(run.spec), gap_bound(mdp, run.spec)))
+
+
+def _shifted(p: Array, radius: float, worst_first: list[int]) -> tuple[Array, int]:
+    """The best row within the radius of p, and how many states were passed over on the way to it."""
+    row, room = p.copy(), min(radius / 2, 1 - p[worst_first[-1]])
+    row[worst_first[-1]] += room
+    for passed, state in enumerate(worst_first, 1):
+        taken = min(room, row[state])
+        row[state], room = row[state] - taken, room - taken
+        if room <= 0:
+            return row, passed
+    return row, len(row)
+
+
+@verify.always(
+    "cmab.evi.cost",
+    given={
+        "states": st.integers(1, 24),
+        "actions": st.integers(1, 3),
+        "radius": st.floats(0, 2),
+        "seed": seeds,
+    },
+    paper=PAPER,
+    notation=MAIN_THEOREM,
+    source=SLIDE,
+    reading="The cost is of one step `h`, for all `S A` pairs. Sort the states by their next value once, and "
+    "then move each pair's mass to the best state from the worst. An operation is a comparison, or a state "
+    "passed over.",
+    note="This shows that the cost can be had. Our compiled EVI does not sort. It scans the `k` next states "
+    "that a pair has reached, which takes up to `k^2` operations and suits sparse MDPs.",
+    formula=r"\text{operations} \le 2 S^2 A",
+    rests_on=["cmab.evi.scores"],
+    control={"sorts_once": False},
+    control_statement="The same when each pair sorts the states anew.",
+    budget=verify.Budget(instances=60),
+)
+def cost(states: int, actions: int, radius: float, seed: int, sorts_once: bool = True) -> Any:
+    """One step's linear problems are all solved exactly in `2 S^2 A` operations."""
+    rng, operations = np.random.default_rng(seed), 0
+    upper, rows = rng.random(states), rng.dirichlet(np.ones(states), states * actions)
+
+    def compare(one: int, other: int) -> int:
+        nonlocal operations
+        operations += 1
+        return int(np.sign(upper[one] - upper[other]))
+
+    order: list[int] = []
+    values = []
+    for p in rows:
+        if not (order and sorts_once):
+            order = sorted(range(states), key=functools.cmp_to_key(compare))
+        row, passed = _shifted(p, radius, order)
+        operations += passed
+        values.append(row @ upper)
+    by_duality = oracle.largest_mean(rows, upper, radius / 2)
+    return [verify.equal(values, by_duality), verify.at_most(operations, 2 * states**2 * actions)]
 
 
 @verify.symbolic(
@@ -147,19 +232,19 @@ def regret(rng: Any, mdp: hcb.Episodic, rounds: int, make: Any = "evi") -> Any:
     paper=PAPER,
     notation=MAIN_THEOREM,
     source=SLIDE,
-    reading="`m = S A H`, `F = (H - h) sqrt(2 S L)/2`, `G = 2 F`, `I = J = 0` and `delta = 1/T` go into "
-    "the main theorem. `L` stands for the logarithm that the slide hides.",
+    reading="The constants of cmab.evi.constants and `delta = 1/T` go into the main theorem. `L` stands for "
+    "the logarithm that the slide hides.",
     note="The term for unseen pairs, `H^2 S^2 A`, is not on the slide. It is the smaller once `T > S^2 A`.",
-    formula=r"R_T = O\left(\sqrt{H^4 S^2 A T L} + H^2 S^2 A\right)",
-    rests_on=["cmab.theorem", "cmab.evi.regret"],
+    formula=r"\text{each bound} = O\left(\sqrt{H^4 S^2 A T L} + H^2 S^2 A\right)",
+    rests_on=["cmab.theorem.chain", "cmab.evi.constants", "cmab.evi.chain"],
     control={"power": 3},
     control_statement="The same with `H^3` in place of `H^4`.",
 )
 def rate(power: int = 4) -> Any:
     """The main theorem, and EVI's own bound, each give the rate `sqrt(H^4 S^2 A T)` up to logarithms."""
     stated = sp.sqrt(H**power * S**2 * A * T * L) + H**2 * S**2 * A
-    derived = theorem.REGRET.subs(bounds.ON_EVI), bounds.EVI_REGRET
-    return [verify.big_o(bound.subs(theorem.delta, 1 / T), stated, H, S, A, T, L) for bound in derived]
+    derived = evi_analysis.by_the_theorem(), evi_analysis.REGRET
+    return [verify.big_o(bound.subs(delta, 1 / T), stated, H, S, A, T, L) for bound in derived]
 
 
 @verify.symbolic(
@@ -176,5 +261,5 @@ def rate(power: int = 4) -> Any:
 )
 def suboptimal(factor: Any = sp.sqrt(H * S)) -> Any:  # noqa: B008
     """EVI's rate is `sqrt(H S)` times the minimax rate `sqrt(H^3 S A T)`."""
-    ratio = theorem.LEADING.subs(bounds.ON_EVI) / sp.sqrt(H**3 * S * A * T * L)
+    ratio = evi_analysis.by_the_theorem(theorem.LEADING.bound) / sp.sqrt(H**3 * S * A * T * L)
     return [verify.big_o(ratio, factor, H, S, A, T, L), verify.big_o(factor, ratio, H, S, A, T, L)]

@@ -21,6 +21,13 @@ def fork(gap: float, right: int, steps: int = 2) -> hcb.Episodic:
     return hcb.Episodic(steps, 0, rewards, [rows, rows])
 
 
+def gamble(chance: float, risky: int) -> hcb.Episodic:
+    """Action `risky` has this chance of reaching state 1, which pays 1. The other pays a little at once."""
+    rewards, rows = np.zeros((2, 2, 2)), np.array([[1.0, 0], [1, 0]])
+    rewards[0, 0, 1 - risky], rewards[1, 1], rows[risky] = 0.05, 1, [1 - chance, chance]
+    return hcb.Episodic(2, 0, rewards, [rows, rows])
+
+
 def cliff(fall: float, steps: int) -> hcb.Episodic:
     """State 0 pays 1 a step. Action 1 stays there, and action 0 may `fall` to state 1, for ever."""
     return hcb.Episodic(steps, 0, [[1, 1], [0, 0]], [[[1 - fall, fall], [1, 0]], [[0, 1], [0, 1]]])
@@ -37,9 +44,18 @@ def forks(max_steps: int) -> st.SearchStrategy[hcb.Episodic]:
     return st.builds(fork, gaps, st.integers(0, 1), st.integers(2, max_steps))
 
 
-def policies(mdp: hcb.Episodic) -> st.SearchStrategy[Any]:
-    """One action throughout, or any policy."""
-    return _policies(mdp.actions, (mdp.steps, mdp.states))
+GAMBLES = st.builds(gamble, st.sampled_from([0.5, 0.4, 0.6]), st.integers(0, 1))
+
+
+def with_a_policy(mdps: st.SearchStrategy[hcb.Episodic]) -> st.SearchStrategy[dict[str, Any]]:
+    """An MDP, and a policy that plays one action throughout, or any."""
+
+    def case(mdp: hcb.Episodic) -> st.SearchStrategy[dict[str, Any]]:
+        return st.fixed_dictionaries(
+            {"mdp": st.just(mdp), "policy": _policies(mdp.actions, (mdp.steps, mdp.states))}
+        )
+
+    return mdps.flatmap(case)
 
 
 @lru_cache(maxsize=1024)  # A strategy takes longer to build than to draw from.
@@ -57,10 +73,13 @@ def runs(size: int, *rounds: int) -> dict[str, st.SearchStrategy[Any]]:
     return {"mdp": small_mdps(size), "rounds": st.sampled_from(rounds), "delta": strategies.scales(0.01, 0.3)}
 
 
+def small_for_regret(size: int) -> st.SearchStrategy[hcb.Episodic]:
+    return forks(size) | strategies.episodic_mdps(max_states=size, max_actions=size, max_steps=size)
+
+
 def regret_runs(size: int, *rounds: int) -> dict[str, st.SearchStrategy[Any]]:
     """Small MDPs and long runs: on anything else, the regret bounds are above the trivial one."""
-    mdps = forks(size) | strategies.episodic_mdps(max_states=size, max_actions=size, max_steps=size)
-    return {"mdp": mdps, "rounds": st.sampled_from(rounds)}
+    return {"mdp": small_for_regret(size), "rounds": st.sampled_from(rounds)}
 
 
 def regret_range(mdp: hcb.Episodic, rounds: int) -> tuple[float, float]:

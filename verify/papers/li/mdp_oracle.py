@@ -90,15 +90,20 @@ def bonuses(run: Any, seen: History) -> Array:
     return bonus(run.spec, steps, seen.n, seen.p, following(run.upper_bounds), following(run.lower_bounds))
 
 
-def best_in_ball(spec: hcb.Spec, n: Array, p: Array, upper: Array, scale: float) -> Array:
-    """The largest mean of `upper` within `scale` times eps of p, in L1.
+def largest_mean(p: Array, upper: Array, moved: Array | float) -> Array:
+    """The largest mean of `upper` once this much of p's mass has moved.
 
-    It is the LP's dual: the least, over levels c, of E max(U, c) + (max U - c) eps / 2.
+    It is the LP's dual: the least, over levels c, of E max(U, c) + (max U - c) moved.
     """
-    moved = np.where(n > 0, np.minimum(scale * mdp_bounds.eps(spec, np.maximum(n, 1)) / 2, 1), 1)
     best = upper.max(axis=-1)
     duals = [mean(p, np.maximum(upper, c[..., None])) + (best - c) * moved for c in np.moveaxis(upper, -1, 0)]
-    return np.asarray(np.where(n > 0, np.min(duals, axis=0), best))
+    return np.asarray(np.min(duals, axis=0))
+
+
+def best_in_ball(spec: hcb.Spec, n: Array, p: Array, upper: Array, scale: float) -> Array:
+    """The largest mean of `upper` within `scale` times eps of p, in L1."""
+    moved = np.where(n > 0, np.minimum(scale * mdp_bounds.eps(spec, np.maximum(n, 1)) / 2, 1), 1)
+    return np.where(n > 0, largest_mean(p, upper, moved), upper.max(axis=-1))
 
 
 def evi(seen: History, scale: float) -> Array:

@@ -11,7 +11,7 @@ import verify
 from verify import strategies
 from verify.papers.li import PAPER
 from verify.papers.li import mdp_oracle as oracle
-from verify.papers.li.mdp_instances import cliff, policies, runs, seeds
+from verify.papers.li.mdp_instances import cliff, runs, seeds, with_a_policy
 from verify.papers.li.notation import MDPS
 
 SLIDE = "Offline solver: Optimistic value iteration"
@@ -55,7 +55,7 @@ def scores(mdp: hcb.Episodic, rounds: int, delta: float, seed: int, scale: float
     note="The bonus is generous: a quarter of it fails in few runs, so cmab.ovi.scores pins it too. At the "
     "last step all three values are equal, so the tightness is always 1.",
     formula=r"\underline V_{t,h}(s) \le V^*_h(s) \le \bar V_{t,h}(s) \text{ for all } t, h, s",
-    rests_on=["cmab.concentration1", "cmab.ovi.scores"],
+    rests_on=["cmab.ovi.sandwich.step"],
     control={"scale": 0.01},
     control_statement="The same for values computed with the bonus `phi/100`, on the same history.",
     budget=verify.Budget(instances=30, samples=240),
@@ -141,15 +141,13 @@ _cliffs = st.builds(cliff, strategies.scales(0.05, 0.7), st.integers(2, 100))
 
 @verify.always(
     "cmab.ovi.variance",
-    given={
-        "case": (strategies.episodic_mdps(max_steps=8) | _cliffs).flatmap(
-            lambda mdp: st.fixed_dictionaries({"mdp": st.just(mdp), "policy": policies(mdp)})
-        )
-    },
+    given={"case": with_a_policy(strategies.episodic_mdps(max_steps=8) | _cliffs)},
     paper=PAPER,
     notation=MDPS,
     source="Tighter smoothness & concentration; the step to H³ in the first Result",
-    reading="The slides do not print this lemma. It is what bounds `sum q F^2` for OVI.",
+    reading="The slides do not print this lemma. It is what bounds `sum q F^2` for OVI. This tests it "
+    "on our solver's values.",
+    rests_on=["cmab.ovi.variance.chain", "cmab.mdp.bellman"],
     note="`H^2/4`, which bounds the variance of a return, is false here: the policy need not be optimal.",
     formula=r"\sum_{s,a,h} q(s,a,h;p,\pi)\,\mathrm{Var}_{p(\cdot|s,a,h)} V^*_{h+1} \le H^2",
     role="step",

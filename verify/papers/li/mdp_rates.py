@@ -3,13 +3,17 @@
 from typing import Any
 
 import numpy as np
+import sympy as sp
 from hypothesis import strategies as st
 
 import hcb
 import verify
-from verify.papers.li import PAPER
+from verify.papers.li import PAPER, ovi_analysis
+from verify.papers.li.counting import T, delta
+from verify.papers.li.mdp_bounds import LARGER_LOG, A, H, S
 from verify.papers.li.mdp_instances import fork
-from verify.papers.li.notation import MDPS
+from verify.papers.li.notation import MDPS, OVI_ANALYSIS
+from verify.papers.li.set_bounds import L
 
 SLIDE = "Result (for MDPs)"
 
@@ -37,8 +41,8 @@ def _evi_against_ovi(rng: np.random.Generator) -> verify.Plot:
     "with `delta = 1/T` at each horizon.",
     note="On one instance, regret goes from linear to logarithmic. Only the worst case shows `sqrt(T)`, "
     "and at short horizons the logarithmic term holds its exponent below `1/2`.",
-    formula=r"R_T = O\left(\sqrt{H^3 SAT \log(SAHT)} + H^3 S^2 A \log^{3/2}(SAHT)\right)",
-    rests_on=["cmab.ovi.sandwich", "cmab.ovi.variance", "cmab.decomposition"],
+    formula=r"\log(R_{T_2} / R_{T_1}) \,/\, \log(T_2 / T_1) < 3/4",
+    rests_on=["cmab.ovi.sandwich", "cmab.ovi.dimensions"],
     control={"make": "random"},
     control_statement="The same for a learner that plays at random.",
     learner="ovi",
@@ -103,12 +107,38 @@ def log_saving() -> Any:
 @verify.symbolic(
     "cmab.ovi.dimensions",
     paper=PAPER,
+    notation=OVI_ANALYSIS,
+    source=SLIDE,
+    reading="The constants of cmab.ovi.constants and `delta = 1/T` go into the main theorem. `L` is then of "
+    "order `log(S A H T)`.",
+    note="The first term is the slide's. The second has the slide's powers of `H`, `S` and `A`, but its "
+    "logarithm squared: see cmab.ovi.second-log.",
+    formula=r"\text{the bound} = O\left(\sqrt{H^3 SAT \log(SAHT)} + H^3 S^2 A \log^2(SAHT)\right)",
+    rests_on=["cmab.theorem.chain", "cmab.ovi.constants", "cmab.mdp.smoothness"],
+    control={"power": 2},
+    control_statement="The same with `H^2` in place of `H^3` under the root.",
+)
+def dimensions(power: int = 3) -> Any:
+    """The main theorem gives OVI the rate `sqrt(H^3 S A T log(S A H T))`, plus a term `H^3 S^2 A` times a
+    squared logarithm.
+    """
+    log = sp.log(S * A * H * T)
+    stated = sp.sqrt(H**power * S * A * T * log) + H**3 * S**2 * A * log**2
+    bound = ovi_analysis.by_the_theorem().subs(L, LARGER_LOG).subs(delta, 1 / T)
+    return verify.big_o(bound, stated, H, S, A, T)
+
+
+@verify.symbolic(
+    "cmab.ovi.second-log",
+    paper=PAPER,
     notation=MDPS,
     source=SLIDE,
-    reading="The powers of `H`, `S` and `A` in the stated order. Its power of `T` is cmab.ovi.regret.",
+    reading="The power of the logarithm in the second term of the stated order.",
     formula=r"R_T = O\left(\sqrt{H^3 SAT \log(SAHT)} + H^3 S^2 A \log^{3/2}(SAHT)\right)",
-    rests_on=["cmab.ovi.variance", "cmab.theorem"],
+    rests_on=["cmab.ovi.dimensions"],
 )
-def dimensions() -> Any:
-    """OVI's regret grows with `H`, `S` and `A` no faster than the stated order."""
-    verify.inconclusive("The slides give no constants, and no finite experiment can refute an order.")
+def second_log() -> Any:
+    """The second term of OVI's regret has the logarithm to the power `3/2`."""
+    verify.inconclusive(
+        "Our analysis reaches the power 2, the slides omit theirs, and no experiment can tell."
+    )

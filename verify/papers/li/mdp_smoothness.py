@@ -1,5 +1,7 @@
 """How an MDP's value depends on its transitions, and how fast transitions are learned."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,34 +11,16 @@ from hypothesis import strategies as st
 import hcb
 import verify
 from verify import strategies
+from verify.papers.derivation import Derivation, sequences
 from verify.papers.li import PAPER
 from verify.papers.li import mdp_bounds as bounds
-from verify.papers.li.mdp_bounds import L, N, S
-from verify.papers.li.mdp_instances import policies, seeds
-from verify.papers.li.mdp_oracle import Array, following, joint_maximum, mean, tables
+from verify.papers.li.mdp_bounds import NEXT, STATES, STEPS, H, S, h, s, u
+from verify.papers.li.mdp_instances import with_a_policy
+from verify.papers.li.mdp_oracle import following, joint_maximum, mean, played, tables
 from verify.papers.li.notation import MDPS
+from verify.papers.li.set_bounds import L, N, evaluate
 
 SLIDE = "Triggering smoothness & concentration"
-
-
-@st.composite
-def perturbations(draw: st.DrawFn) -> dict[str, Any]:
-    """An MDP, a policy, and other transitions: some rows move some of the way to a single state."""
-    mdp, rng = draw(strategies.episodic_mdps(max_steps=6)), np.random.default_rng(draw(seeds))
-    rewards, p = tables(mdp)
-    moved = draw(strategies.scales(0.01, 1)) * (rng.random(rewards.shape) < draw(strategies.scales(0.1, 1)))
-    targets = np.eye(mdp.states)[rng.integers(mdp.states, size=rewards.shape)]
-    other = np.round(p + moved[..., None] * (targets - p), 12)
-    return {"mdp": mdp, "other": other, "policy": draw(policies(mdp))}
-
-
-def _lemma(mdp: hcb.Episodic, other: Array, policy: Array) -> tuple[float, float, Array]:
-    """The lemma's two sides, and each step's sum of q times the rows' L1 distance."""
-    values = hcb.Episodic(mdp.steps, mdp.start, mdp.rewards, other).evaluate(policy)
-    q, change = mdp.occupancy(policy), other - mdp.transitions
-    difference = q[0].sum(axis=1) @ (values[0] - mdp.evaluate(policy)[0])
-    weighted = (q * abs(mean(change, following(values)))).sum()
-    return abs(difference), weighted, (q * abs(change).sum(axis=-1)).sum(axis=(1, 2))
 
 
 @verify.always(
@@ -60,88 +44,185 @@ def planner(mdp: hcb.Episodic, radius: float = 0) -> Any:
 
 
 @verify.always(
-    "cmab.mdp.smoothness",
-    given={"case": perturbations()},
+    "cmab.mdp.bellman",
+    given={"case": with_a_policy(strategies.episodic_mdps(max_steps=6))},
     paper=PAPER,
     notation=MDPS,
-    source=f"{SLIDE}: Lemma",
-    reading="Policies are deterministic. With a random start, values are averaged over it.",
-    note="Without the absolute values it is an identity.",
-    formula=r"|V_1(s_1;\tilde p,\pi) - V_1(s_1;p,\pi)| \le \sum_{s,a,h} q(s,a,h;p,\pi)\,"
-    r"|(\tilde p - p)^\top V_{h+1}(\cdot;\tilde p,\pi)|",
-    rests_on=["cmab.mdp.smoothness.identity"],
-    control={"scale": 0.9},
-    control_statement="The same with 0.9 times the bound.",
-    budget=verify.Budget(instances=300),
+    source="A key observation of MDP",
+    reading="A claim about our solver. These equations are the hypotheses of the smoothness lemma's proof.",
+    formula=r"V_h = r_h + p_h V_{h+1}, \quad q_{h+1} = q_h p_h",
+    role="step",
+    control={"scale": 0.99},
+    control_statement="The same with `0.99 p` in place of `p`.",
+    budget=verify.Budget(instances=100),
 )
-def smoothness(case: dict[str, Any], scale: float = 1) -> Any:
-    """A change of transitions moves a policy's value by at most the occupancy-weighted one-step changes."""
-    difference, weighted, _ = _lemma(**case)
-    return verify.at_most(difference, scale * weighted)
+def bellman(case: dict[str, Any], scale: float = 1) -> Any:
+    """A policy's values solve its Bellman equation, and its occupancies flow along the transitions."""
+    mdp, policy = case["mdp"], case["policy"]
+    (rewards, rows), values, q = tables(mdp), mdp.evaluate(policy), mdp.occupancy(policy)
+    return [
+        verify.equal(values, played(rewards + mean(scale * rows, following(values)), policy)),
+        verify.equal(played(q, policy)[1:], np.einsum("hsa,hsau->hu", q, rows)[:-1]),
+    ]
 
 
-@verify.symbolic(
+lemma = partial(verify.symbolic, paper=PAPER, notation=MDPS, source=f"{SLIDE}: Lemma")
+_NO_ACTIONS = (
+    "A deterministic policy fixes one reward and one row for each step and state, so actions drop out. "
+    "`q_1` is the distribution of the start."
+)
+q, p, p_tilde = sequences("q p ptilde", nonnegative=True)
+V, V_tilde, r = sequences("V Vtilde r")
+Values = Callable[[sp.Expr, sp.Expr], sp.Expr]  # Of a step and a state.
+
+
+def visited(term: sp.Expr) -> sp.Expr:
+    """The mean of a term's sum along an episode."""
+    return sp.Sum(sp.Sum(q[h, s] * term, STATES), STEPS)
+
+
+def onward(term: sp.Expr, row: sp.IndexedBase = p) -> sp.Expr:
+    return sp.Sum(row[h, s, u] * term, NEXT)
+
+
+def flow(f: Values) -> Derivation:
+    """The mean drops of any f along an episode add up to its value at the start."""
+
+    def at_step(step: sp.Expr) -> sp.Expr:
+        return sp.Sum(q[step, s] * f(step, s), STATES)
+
+    inflow = sp.Sum(q[h, s] * p[h, s, u], STATES)
+    return (
+        Derivation(visited(f(h, s) - onward(f(h + 1, u))))
+        .equals(sp.Sum(at_step(h) - sp.Sum(inflow * f(h + 1, u), NEXT), STEPS))
+        .by(sp.Eq(inflow, q[h + 1, u]), over=(NEXT, STEPS))
+        .equals(at_step(1) - at_step(H + 1))
+        .given(sp.Eq(f(H + 1, s), 0), over=(STATES,))
+        .equals(at_step(1))
+    )
+
+
+@lemma("cmab.mdp.flow", role="step", reading=_NO_ACTIONS)
+def flows() -> Any:
+    """For any `f` that ends at 0, the mean drops of `f` along an episode sum to its mean at the start."""
+    (f,) = sequences("f")
+    return flow(lambda step, state: f[step, state]).chain()
+
+
+def _difference(step: sp.Expr, state: sp.Expr) -> sp.Expr:
+    return V_tilde[step, state] - V[step, state]
+
+
+def _change(values: sp.IndexedBase = V_tilde) -> sp.Expr:
+    return sp.Sum((p_tilde[h, s, u] - p[h, s, u]) * values[h + 1, u], NEXT)
+
+
+_DISTANCE = sp.Sum(abs(p_tilde[h, s, u] - p[h, s, u]), NEXT)
+
+
+@lemma(
     "cmab.mdp.smoothness.identity",
-    paper=PAPER,
-    notation=MDPS,
-    source=f"{SLIDE}: Lemma",
-    reading="A policy fixes one reward and one row per state and step, so actions drop out.",
-    note="The certificate is for this size only.",
+    reading=f"{_NO_ACTIONS} The hypotheses are the two Bellman equations, and cmab.mdp.flow.",
     formula=r"V_1(\tilde p) - V_1(p) = \sum_{s,h} q(s,h;p)\,(\tilde p - p)^\top V_{h+1}(\tilde p)",
     role="step",
+    rests_on=["cmab.mdp.flow"],
     control={"weigh_by_true_values": True},
     control_statement="The same with `V_(h+1)(p)` in place of `V_(h+1)(tilde(p))`.",
 )
 def identity(weigh_by_true_values: bool = False) -> Any:
-    """With 2 states and 3 steps, the lemma without its absolute values is an identity."""
-    r, p, other = (
-        [sp.Matrix(2, width, sp.symbols(f"{name}{h}_:{2 * width}", real=True)) for h in range(3)]
-        for name, width in (("r", 1), ("p", 2), ("u", 2))
+    """The lemma without its absolute values is an identity."""
+    drops = flow(_difference).conclusion
+    return (
+        Derivation(visited(_change(V if weigh_by_true_values else V_tilde)))
+        .given(sp.Eq(V[h, s], r[h, s] + onward(V[h + 1, u])), over=(STATES, STEPS))
+        .given(sp.Eq(V_tilde[h, s], r[h, s] + onward(V_tilde[h + 1, u], p_tilde)), over=(STATES, STEPS))
+        .equals(drops.lhs)
+        .by(drops)
+        .chain()
     )
-    true = changed = total = sp.zeros(2, 1)
-    for h in reversed(range(3)):  # Multiplying `total` by p at each step builds up the occupancies.
-        total = (other[h] - p[h]) * (true if weigh_by_true_values else changed) + p[h] * total
-        true, changed = r[h] + p[h] * true, r[h] + other[h] * changed
-    return verify.equal(sp.expand(changed[0] - true[0] - total[0]), 0)
 
 
-@verify.always(
+@lemma(
+    "cmab.mdp.smoothness",
+    reading=f"{_NO_ACTIONS} The hypothesis is the lemma without its absolute values.",
+    formula=r"|V_1(s_1;\tilde p,\pi) - V_1(s_1;p,\pi)| \le \sum_{s,a,h} q(s,a,h;p,\pi)\,"
+    r"|(\tilde p - p)^\top V_{h+1}(\cdot;\tilde p,\pi)|",
+    rests_on=["cmab.mdp.smoothness.identity"],
+    control={"scale": sp.Rational(9, 10)},
+    control_statement="The same with 0.9 times the bound.",
+)
+def smoothness(scale: sp.Expr = sp.S.One) -> Any:
+    """A change of transitions moves a policy's value by at most the occupancy-weighted one-step changes."""
+    moved = sp.Sum(q[1, s] * _difference(1, s), STATES)
+    return (
+        Derivation(abs(moved))
+        .by(sp.Eq(moved, visited(_change())))
+        .at_most(sp.Sum(abs(sp.Sum(q[h, s] * _change(), STATES)), STEPS))
+        .at_most(scale * visited(abs(_change())))
+        .chain()
+    )
+
+
+@lemma(
     "cmab.mdp.bound1",
-    given={"case": perturbations()},
-    paper=PAPER,
-    notation=MDPS,
     source=f"{SLIDE}: Bound 1",
-    reading="Rewards lie in `[0, 1]`. The left side is the right side of the smoothness lemma.",
+    reading="Rewards lie in `[0, 1]`, so values lie in `[0, H]`. The left side is the right side of the "
+    "smoothness lemma.",
     note="It also holds with `(H - h)/2` in place of `H`, and that is attained.",
     formula=r"\sum q\,|(\tilde p - p)^\top V_{h+1}| \le H \sum_{s,a,h} q(s,a,h;p,\pi)\,\|\tilde p - p\|_1",
     rests_on=["cmab.mdp.smoothness"],
-    control={"scale": 0.05},
+    control={"scale": sp.Rational(1, 20)},
     control_statement="The same with `H/20` in place of `H`.",
-    budget=verify.Budget(instances=300),
 )
-def bound1(case: dict[str, Any], scale: float = 1) -> Any:
+def bound1(scale: sp.Expr = sp.S.One) -> Any:
     """The lemma's bound is at most `H` times the occupancy-weighted `L_1` distance of the transitions."""
-    _, weighted, distances = _lemma(**case)
-    return verify.at_most(weighted, scale * len(distances) * distances.sum())
+    return (
+        Derivation(visited(abs(_change())))
+        .given(abs(V_tilde[h + 1, u]) <= H, over=(NEXT, STEPS))
+        .since(abs(_change()) <= sp.Sum(abs(_change().function), NEXT))
+        .at_most(scale * H * visited(_DISTANCE))
+        .chain()
+    )
 
 
-@verify.always(
-    "cmab.mdp.bound1.sharp",
-    given={"case": perturbations()},
-    paper=PAPER,
-    notation=MDPS,
+@lemma(
+    "cmab.mdp.span",
     source=f"{SLIDE}: Bound 1",
-    reading="The next value spans `H - h`, and the two rows' difference sums to 0. Our EVI bounds use this.",
+    role="step",
+    reading="`x` is the difference of two distributions, so it sums to 0.",
+)
+def span() -> Any:
+    """Weights in `[a, b]` tell two distributions apart by at most `(b - a)/2` times their `L_1` distance."""
+    (x, v), (low, high) = sequences("x v"), sp.symbols("a b", real=True)
+    return (
+        Derivation(abs(sp.Sum(x[u] * v[u], NEXT)))
+        .given(sp.Eq(sp.Sum(x[u], NEXT), 0))
+        .equals(abs(sp.Sum(x[u] * (v[u] - (low + high) / 2), NEXT)))
+        .given(low <= v[u], v[u] <= high, over=(NEXT,))
+        .at_most(sp.Sum(abs(x[u] * (v[u] - (low + high) / 2)), NEXT))
+        .at_most((high - low) / 2 * sp.Sum(abs(x[u]), NEXT))
+        .chain()
+    )
+
+
+@lemma(
+    "cmab.mdp.bound1.sharp",
+    source=f"{SLIDE}: Bound 1",
+    reading="The next value spans `H - h`, so cmab.mdp.span gives the hypothesis. Our EVI bounds use this.",
     formula=r"\sum q\,|(\tilde p - p)^\top V_{h+1}| \le \sum_{s,a,h} \tfrac{H-h}{2}\, q\,\|\tilde p - p\|_1",
     role="variant",
-    control={"scale": 0.25},
+    rests_on=["cmab.mdp.span"],
+    control={"scale": sp.Rational(1, 4)},
     control_statement="It holds with `(H - h)/8`.",
-    budget=verify.Budget(instances=300),
 )
-def bound1_sharp(case: dict[str, Any], scale: float = 1) -> Any:
+def bound1_sharp(scale: sp.Expr = sp.S.One) -> Any:
     """Bound 1 holds with `(H - h)/2` in place of `H`."""
-    _, weighted, distances = _lemma(**case)
-    return verify.at_most(weighted, scale * np.arange(len(distances))[::-1] / 2 @ distances)
+    return (
+        Derivation(visited(abs(_change())))
+        .given(abs(_change()) <= (H - h) / 2 * _DISTANCE, over=(STATES, STEPS))
+        .at_most(scale * visited((H - h) / 2 * _DISTANCE))
+        .chain()
+    )
 
 
 @verify.with_probability(
@@ -166,7 +247,7 @@ def l1_coverage(rng: Any, weights: list[int], n: int, delta: float, states: int 
     """With probability `1 - delta`, the empirical distribution of `N` draws is within the `L_1` radius."""
     p = np.divide(weights, sum(weights))
     error = abs(rng.multinomial(n, p) / n - p).sum()
-    return verify.at_most(error, bounds.l1_radius(states or len(p), n, delta))
+    return verify.at_most(error, evaluate(bounds.L1_RADIUS, S=states or len(p), N=n, L=-np.log(delta)))
 
 
 @verify.symbolic(

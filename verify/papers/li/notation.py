@@ -7,6 +7,10 @@ BANDITS = {
     "gap to the best mean.",
     r"\hat\mu_i \pm \sqrt{\log(1/\delta) / N_i}": "The upper and lower confidence bounds, UCB and LCB.",
 }
+COUNTING = {
+    "x, z, w": "In the analyses, `x` is 1 if an arm is triggered in a round, and `z` is 1 while it is "
+    "unseen. Its width `w` is `1/sqrt(N)` after `N` observations, and 0 before the first.",
+}
 TRIGGERING = BANDITS | {
     r"r(S; \mu), S^*, S_t": "The mean reward of the set `S` under the means `mu`, the best set, and the set "
     "played in round `t`.",
@@ -28,6 +32,15 @@ MAIN_THEOREM = MDPS | {
     "the largest weight, and the oracle's approximation ratio.",
     "F, I, G, J": "The two concentration conditions have the radii `F/sqrt(N) + I/N` and `G/sqrt(N) + J/N`.",
     r"\bar F, \bar G, \bar I, \bar J": "Bounds on `sum_i q_i F_i^2`, `sum_i q_i G_i^2`, `I` and `J`.",
+    "E, Z": "`E/sqrt(N)` is a further part of the radii, which may depend on the history. `Z` bounds the "
+    "mean of `sum_t sum_i q_i E_i^2`.",
+}
+OVI_ANALYSIS = {
+    **MAIN_THEOREM,
+    **COUNTING,
+    r"\sigma^2, \gamma^2": "In OVI's analysis, the variance of `V^*` after a pair, and the mean of `(U - "
+    "D)^2` there, both under the true `p`. `L = log(3 S^2 A H T/delta)` is at least the logarithm in either "
+    "radius.",
 }
 COVERAGE = {
     "T, R_T": BANDITS["T, R_T"],

@@ -6,13 +6,15 @@ import itertools
 from typing import Any
 
 import numpy as np
+import sympy as sp
 from hypothesis import strategies as st
 
 import hcb
 import verify
 from verify.papers.li import PAPER
 from verify.papers.li.notation import TRIGGERING
-from verify.papers.li.set_bounds import TRIGGER_REGRET, evaluate
+from verify.papers.li.set_analysis import TRIGGER_REGRET
+from verify.papers.li.set_bounds import evaluate
 from verify.papers.li.set_oracles import Array, activation, farthest, subsets
 from verify.strategies import cascades, influence_problems
 
@@ -147,8 +149,10 @@ def regret_range(problem: Triggered, rounds: int) -> tuple[float, float]:
     reading="The regret bound to which the chain leads, with `delta = 1/T` and our constants. `K` is the "
     "most arms triggered in a round, and `B = 1` for cascades. Influence has one seed here, so greedy is "
     "exact.",
-    formula=r"E[R_T] \le B (m + 4 \sqrt{m K T \log T}) + 2 m r_{\max}",
+    formula=rf"E[R_T] \le {sp.latex(TRIGGER_REGRET)}",
     rests_on=[
+        "cmab.cucb.widths",
+        "cmab.failure",
         "cmab.trigger.cascade",
         "cmab.trigger.influence.repaired",
         "cmab.trigger.rule.cascade",

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 import hcb
 import verify
 from verify.papers.li import PAPER
+from verify.papers.li.counting import T, m
 from verify.papers.li.notation import BANDITS
-from verify.papers.li.set_bounds import ARM_REGRET, CUCB_REGRET, evaluate, gap
-from verify.papers.li.theorem import T, m
+from verify.papers.li.set_analysis import ARM_REGRET, CUCB_REGRET, UCB_FAILURE
+from verify.papers.li.set_bounds import L, evaluate, gap
 from verify.strategies import bandits
 
 SLIDE = "Upper confidence bound (UCB)"
@@ -33,7 +34,8 @@ def regret_range(problem: hcb.Bandit, rounds: int) -> tuple[float, float]:
 
 def gap_bound(problem: hcb.Bandit, rounds: int) -> float:
     gaps = problem.means.max() - problem.means
-    return float(evaluate(ARM_REGRET, T=rounds, Delta=gaps[gaps > 0]).sum() + 2 * len(gaps))
+    covered = evaluate(ARM_REGRET, L=np.log(rounds), Delta=gaps[gaps > 0]).sum()
+    return float(covered + evaluate(UCB_FAILURE, m=len(gaps)))
 
 
 def regret_plot(rng: np.random.Generator) -> verify.Plot:
@@ -60,8 +62,9 @@ def regret_plot(rng: np.random.Generator) -> verify.Plot:
     reading="The upper half of `Theta(m log(T)/Delta)`, with `delta = 1/T` and our constants.",
     note="Small gaps make the bound vacuous. Instances where it exceeds `T` times the largest gap are "
     "skipped.",
-    formula=r"E[R_T] \le \sum_{i: \Delta_i > 0} (4 \log T / \Delta_i + \Delta_i) + 2m",
-    rests_on=["cmab.hoeffding.union", "cmab.ucb.rule", "cmab.ucb.pulls"],
+    formula=rf"E[R_T] \le \sum_{{\Delta > 0}} \left({sp.latex(ARM_REGRET.subs(L, sp.log(T)))}\right) + "
+    + sp.latex(UCB_FAILURE),
+    rests_on=["cmab.ucb.chain", "cmab.failure"],
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",
     budget=verify.Budget(instances=30, samples=300),
@@ -87,14 +90,14 @@ def gap_regret(rng: np.random.Generator, problem: hcb.Bandit, rounds: int, make:
     reading="The slide's '=' is the worst case over `Delta` of the lesser of the gap bound and `T Delta`.",
     note="The lesser of two numbers is at most their geometric mean, and equals it where they cross.",
     formula=r"\max_\Delta \min(4 m \log T / \Delta, T \Delta) = 2 \sqrt{m T \log T}",
-    rests_on=["cmab.ucb.gap"],
+    rests_on=["cmab.ucb.gap", "cmab.ucb.gap-free"],
     control={"logs": 0},
     control_statement="It turns it into `2 sqrt(m T)`.",
 )
 def worst_gap(logs: int = 1) -> Any:
     """The worst gap turns `m log(T)/Delta` into `sqrt(m T log T)`."""
     log_t = sp.Symbol("log_T", positive=True)
-    leading, trivial = m * (ARM_REGRET - gap).subs(sp.log(T), log_t), T * gap
+    leading, trivial = m * (ARM_REGRET - gap).subs(L, log_t), T * gap
     (crossing,) = sp.solve(leading - trivial, gap)
     rate = 2 * sp.sqrt(m * T * log_t**logs)
     return [verify.equal(sp.sqrt(leading * trivial), rate), verify.equal(trivial.subs(gap, crossing), rate)]
@@ -128,8 +131,8 @@ def lower() -> Any:
     source="Combinatorial UCB",
     reading="An explicit form of the slide's `tilde(O)(sqrt(m K T))`, with `delta = 1/T` and our constants.",
     note="The bound is loose: even random play keeps it until `T` is in the thousands.",
-    formula=r"E[R_T] \le 4 \sqrt{m K T \log T} + m + 2mK",
-    rests_on=["cmab.cucb.coverage", "cmab.cucb.rule", "cmab.sum.roots"],
+    formula=rf"E[R_T] \le {sp.latex(CUCB_REGRET)}",
+    rests_on=["cmab.cucb.chain", "cmab.failure"],
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",
     budget=verify.Budget(instances=20, samples=200),

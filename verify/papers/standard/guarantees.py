@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import hcb
 import verify
-from verify.papers.baheri import bounds
+from verify.papers.baheri import analysis, bounds
 from verify.papers.baheri.instances import horizons, tenths
 from verify.papers.standard import NOTATION, PAPER
 from verify.papers.standard.instances import TWO_ARMS
@@ -147,4 +147,4 @@ def linucb_regret(
     spec = hcb.Spec(dim=2, thresholds=[1], ridge=ridge, norm_bound=1, noise=noise, delta=0.1)
     settings = {"ridge": ridge, "delta": 0.1, "alpha": float(bounds.evaluate(bounds.BETA, spec, rounds))}
     run = hcb.simulate(make, hcb.Linear(theta, noise, [[1, 0], [0, short]]), rounds, rng, settings=settings)
-    return verify.at_most(run.regret[-1], bounds.evaluate(bounds.B, spec, rounds))
+    return verify.at_most(run.regret[-1], bounds.evaluate(analysis.B, spec, rounds))

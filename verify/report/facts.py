@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from verify.claims.results import Result, Results
-from verify.report import kinds, witness, wording
-from verify.report.prose import Code, Prose
+from verify.report import kinds, statements, steps, witness, wording
+from verify.report.prose import Monospace, Prose
 from verify.report.tables import BRIEF, Section, Table, section
 from verify.report.wording import count, number, own
 
@@ -29,31 +29,35 @@ _LEFT_OUT = {
 class Fact:
     label: str
     sentences: list[str]  # Apart, since only some of them are Prose.
-    steps: list[str] = field(default_factory=list)
+    argument: steps.Argument | None = None
     numbers: Section | None = None
 
 
 def before_witness(result: Result) -> list[Fact]:
+    hypotheses = [] if "decided" in result.evidence else result.evidence.get("hypotheses") or []
     return _filled(
         Fact("Finding", [wording.finding(result)]),
         Fact("Note", [own(result, result.note)]),
         Fact("Reading", [own(result, result.reading)]),
-        Fact("Hypotheses", [_formulas(result.evidence.get("hypotheses") or [])]),
+        Fact("Hypotheses", [_formulas(hypotheses)]),
     )
 
 
-def after_witness(result: Result, audit: Results) -> list[Fact]:
+def after_witness(result: Result, audit: Results, proof_letters: int) -> list[Fact]:
     evidence = result.evidence
-    regime = _unless_said(result, "regime")
+    regime, goal = _unless_said(result, "regime"), evidence.get("stuck_on")
     return _filled(
         _strongest(result),
         Fact("Starts to fail", [Prose(edge.get("text", "")) for edge in evidence.get("boundaries") or []]),
         Fact("Would hold", [Prose(f"The stated order holds where `{regime}`.")] if regime else []),
-        _proof(result),
+        Fact("Derived bound", [statements.derived_bound(result) or ""]),
+        Fact("Stuck on", [Prose(f"The prover could not show {goal.removesuffix('.')}.")] if goal else []),
+        _proof(result, proof_letters),
         _worst_case(result),
         Fact("Evidence", list(_branches(result) if wording.is_check(result) else _effort(result, audit))),
         Fact("Randomised", list(_randomised(result))),
         _ranges(result),
+        _covered(result),
         Fact("Left out", [_left_out(result)]),
         Fact("Control", control(result)),
     )
@@ -93,7 +97,7 @@ def _change(name: str, value: str | None) -> str:
 
 
 def _filled(*facts: Fact) -> list[Fact]:
-    return [fact for fact in facts if any(fact.sentences) or fact.steps or fact.numbers]
+    return [fact for fact in facts if any(fact.sentences) or fact.argument or fact.numbers]
 
 
 def _formulas(texts: list[str]) -> Prose:
@@ -113,14 +117,22 @@ def _strongest(result: Result) -> Fact:
     return Fact("Strongest", [f"The strongest counterexample found has {sides}."], numbers=numbers)
 
 
-def _proof(result: Result) -> Fact:
+def _proof(result: Result, letters: int) -> Fact:
     sentences: list[str] = []
     if prover := _unless_said(result, "prover"):
         sentences.append(Prose(f"By {prover}."))
     if (names := result.evidence.get("constant_depends_on")) is not None and "constant" not in result.reason:
         sentences.append(Prose(f"The constant may depend on {_formulas(names) or 'no symbol'}."))
-    steps: list[str] = [Prose(step) for step in result.evidence.get("steps") or []]
-    return Fact("Proof" if result.verdict == "proved" else "Argument", sentences, steps)
+    sentences.append(wording.CHECKERS.get(result.evidence.get("checked_by", ""), ""))
+    argument = steps.of(result, letters)
+    label = (
+        "Proof"
+        if result.verdict == "proved"
+        else "Proved links"
+        if "outline" in result.evidence
+        else "Argument"
+    )
+    return Fact(label, sentences, argument if argument.parts or argument.abridged else None)
 
 
 def _unless_said(result: Result, key: str) -> str:
@@ -183,9 +195,20 @@ def _ranges(result: Result) -> Fact:
     return Fact("Ranges", [], numbers=Section(tables=[table]) if rows else None)
 
 
+def _covered(result: Result) -> Fact:
+    """Where a symbolic claim that is only supported was evaluated."""
+    if not (covered := result.evidence.get("covered")):
+        return Fact("Searched", [])
+    spans = covered["sizes"] | covered["ranges"]
+    rows = [[Prose(f"`{name}`"), number(low), number(high)] for name, (low, high) in spans.items()]
+    table = Table("", ["symbol", "least", "greatest"], rows, is_words=True)
+    sentences = [f"{count(covered['points'], 'point')} met the hypotheses.", Prose(covered["control"])]
+    return Fact("Searched", sentences, numbers=Section(tables=[table]) if rows else None)
+
+
 def _range(text: str) -> str:
     """A strategy that the search has no words for is given as its code."""
-    return Code(text) if re.search(r"\w\(", text) else text
+    return Monospace(text) if re.search(r"\w\(", text) else text
 
 
 def _left_out(result: Result) -> str:

@@ -6,13 +6,16 @@ the order written, which also means that no rearrangement can change what it say
 
 import re
 from collections import deque
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 
 MAX_LENGTH, MAX_DEPTH = 1500, 25
 
 _SCIENTIFIC = r"\d+(?:\.\d+)?e[+-]?\d{1,9}"
+_LOGIC = "Eq|Ne|Implies|for_(?:all|every|some|any)|positive_(?:semi)?definite"
 _TOKEN = re.compile(
-    _SCIENTIFIC
+    rf"(?:{_LOGIC}|m(?:ax|in)_over)(?=\()|\.T\b|{_SCIENTIFIC}"
     + r"|\d+(?:\.\d+)?|(?:(?<![\w)\]}|'])_)?[^\W\d_][^\W_]*|\*\*|[<>=!]=|->|\|\||\.\.\.| [|~*] |\S"
 )
 _COMMANDS = re.compile(  # Names that LaTeX has a command for.
@@ -21,6 +24,7 @@ _COMMANDS = re.compile(  # Names that LaTeX has a command for.
     "sup|inf|lim|sum|prod"
 )
 _WORDS = {"oo": r"\infty", "lamda": r"\lambda", "Min": r"\min", "Max": r"\max", "...": r"\dots"}
+_WORDS |= {"Determinant": r"\det", "Trace": r"\mathrm{tr}", "trace": r"\mathrm{tr}"}
 _BARS = {"|": r"\vert", "||": r"\Vert"}
 _SIGNS = (
     {sign: sign for sign in "+-/<>=,:"}
@@ -41,8 +45,19 @@ _FORMS = {  # By a function's name and its number of arguments.
     ("binomial", 2): r"\binom{%s}{%s}",
     ("Eq", 2): "%s = %s",
     ("Ne", 2): r"%s \ne %s",
+    ("Identity", 1): "{I_{%s}}",
+    ("ZeroMatrix", 2): r"{0_{%s \times %s}}",
+    ("positive_definite", 1): r"%s \succ 0",
+    ("positive_semidefinite", 1): r"%s \succeq 0",
 }
-_SERIES = {"Sum": r"\sum", "Product": r"\prod"}
+_SERIES = {  # By the index and its two ends.
+    "Sum": r"\sum_{{{0} = {1}}}^{{{2}}}",
+    "Product": r"\prod_{{{0} = {1}}}^{{{2}}}",
+    "max_over": r"\max_{{{1} \le {0} \le {2}}}",
+    "min_over": r"\min_{{{1} \le {0} \le {2}}}",
+}
+_QUANTIFIERS = {"for_all": "all", "for_every": "all", "for_some": "some", "for_any": "some"}
+_CLAUSES = ("Implies", *_QUANTIFIERS)  # They reach as far as they can, so a part of a formula needs brackets.
 
 
 @dataclass(frozen=True)
@@ -51,6 +66,10 @@ class _Group:
     items: list["str | _Group"]
 
 
+_Items = list[str | _Group]
+
+
+@lru_cache(maxsize=16384)
 def latex(text: str) -> str | None:
     r"""None for text that is no formula, or that passes the limits.
 
@@ -62,26 +81,29 @@ def latex(text: str) -> str | None:
     if len(text) > MAX_LENGTH or is_code or (name and not (_COMMANDS.fullmatch(name[1]) or text in _WORDS)):
         return None
     try:
+        text = text.replace("Q.positive_", "positive_")
         # 2e-6 is set as a product, so it needs brackets as a divisor or a base.
         text = re.sub(rf"(?<=/) ?{_SCIENTIFIC}|(?<![\w.]){_SCIENTIFIC}(?=\*\*|\^)", r"(\g<0>)", text)
         # sympy's Or looks like a condition's bar, but always stands between brackets.
-        tokens = _TOKEN.findall(re.sub(r"(?<=\)) \| (?=\(|(Eq|Ne)\()", " or ", text))
+        tokens = _TOKEN.findall(re.sub(rf"(?<=\)) \| (?=~?({_LOGIC})?\()", " or ", text))
         return _row(_nested(deque(tokens), "", 0))
     except (ValueError, IndexError, RecursionError):
         return None
 
 
-def _nested(tokens: deque[str], closing: str, depth: int) -> list[str | _Group]:
+def _nested(tokens: deque[str], closing: str, depth: int) -> _Items:
     if depth > MAX_DEPTH:
         raise ValueError("too deep")
-    items: list[str | _Group] = []
+    items: _Items = []
     while (tokens or closing) and (token := tokens.popleft()) != closing:
         opens = token in _BRACKETS
         items.append(_Group(token, _nested(tokens, _BRACKETS[token], depth + 1)) if opens else token)
     return items
 
 
-def _row(items: list[str | _Group]) -> str:
+def _row(items: _Items) -> str:
+    if len(items) == 2 and items[0] in _CLAUSES and isinstance(items[1], _Group):
+        return _clause(str(items[0]), _arguments(items[1]))
     rest, written = deque(items), []
     after_factor = divided = False
     product: int | None = 0  # Where the current term starts, while it is a plain product as sympy prints it.
@@ -122,12 +144,15 @@ def _factor(rest: deque[str | _Group], depth: int) -> str:
     """A symbol with its subscripts, its power and its arguments."""
     if depth > MAX_DEPTH:
         raise ValueError("too deep")
+    has_entries = _has_entries(rest)
     written, is_name = _atom(rest)
     scripts = ""
     while rest:
-        if rest[0] in ("_", "^", "**"):
-            sign = rest.popleft()
-            mark, script = ("_", _script(rest)) if sign == "_" else ("^", _exponent(rest, sign, depth + 1))
+        is_entry = has_entries and _is_square(rest[0]) and "_" not in scripts
+        if is_entry or rest[0] in ("_", "^", "**", ".T"):
+            mark, script = ("_", _script(rest)) if is_entry else _marked_script(rest, depth)
+            if is_entry and scripts:  # An entry of the transpose is not the transpose of an entry.
+                written, scripts = f"({written})", ""
             if mark in scripts:  # LaTeX allows one of each.
                 written, scripts = f"{{{written}}}", ""
             written, scripts = f"{written}{mark}{{{script}}}", scripts + mark
@@ -138,6 +163,25 @@ def _factor(rest: deque[str | _Group], depth: int) -> str:
         else:
             break
     return written
+
+
+def _is_square(item: str | _Group) -> bool:
+    return isinstance(item, _Group) and item.bracket == "["
+
+
+def _has_entries(rest: deque[str | _Group]) -> bool:
+    """Whether square brackets after the next symbol hold indices, as in P[s, a], and no event or mean."""
+    name, after = rest[0], rest[1] if len(rest) > 1 else None
+    if name == "P" and isinstance(after, _Group) and _is_square(after):
+        return not any(sign in after.items for sign in ("<", "<=", "=", ">=", ">", "in", " | "))
+    return name not in ("E", "Var", "Pr", "log", "exp", "min", "max", "sum", *_BARS)
+
+
+def _marked_script(rest: deque[str | _Group], depth: int) -> tuple[str, str]:
+    sign = rest.popleft()
+    if sign == ".T":
+        return "^", r"\top"
+    return ("_", _script(rest)) if sign == "_" else ("^", _exponent(rest, sign, depth + 1))
 
 
 def _script(rest: deque[str | _Group]) -> str:
@@ -159,7 +203,7 @@ def _exponent(rest: deque[str | _Group], power: object, depth: int) -> str:
 
 def _atom(rest: deque[str | _Group]) -> tuple[str, bool]:
     """The next symbol, number or bracket, and whether arguments may follow it."""
-    item = rest.popleft()
+    has_entries, item = _has_entries(rest), rest.popleft()
     if isinstance(item, _Group):
         escape = "\\" * (item.bracket == "{")
         return f"{escape}{item.bracket}{_row(item.items)}{escape}{_BRACKETS[item.bracket]}", False
@@ -168,20 +212,78 @@ def _atom(rest: deque[str | _Group]) -> tuple[str, bool]:
         if form := _FORMS.get((item, len(arguments))):
             rest.popleft()
             return form % tuple(map(_row, arguments)), False
-        if item in _SERIES and len(arguments) == 2 and isinstance(limits := arguments[1][0], _Group):
+        if item in _SERIES and len(arguments) > 1 and isinstance(arguments[1][0], _Group):
             rest.popleft()
-            index, low, high = map(_row, _arguments(limits))
-            term = _row(arguments[0])
-            term = f"({term})" if "+" in arguments[0] or "-" in arguments[0] else term
-            series = f"{_SERIES[item]}_{{{index} = {low}}}^{{{high}}} {term}"
-            return f"({series})" if rest and rest[0] in ("*", "/", "**", "^") else series, False
-        if item in ("E", "P") and call.bracket == "[":
+            series = _series(item, arguments)
+            return f"({series})" if rest and rest[0] in ("*", "/", "**", "^", ".T") else series, False
+        if item in _CLAUSES:
+            rest.popleft()
+            return f"({_clause(item, arguments)})", False
+        if item in _TABLES:
+            rest.popleft()
+            return _TABLES[item](arguments), False
+        if item in ("E", "P") and call.bracket == "[" and not has_entries:
             return rf"\mathbb{{{item}}}", True
     return _word(item), item[0].isalpha()
 
 
-def _arguments(call: _Group) -> list[list[str | _Group]]:
-    arguments: list[list[str | _Group]] = [[]]
+def _tuple(argument: _Items) -> list[_Items]:
+    (group,) = argument
+    if not isinstance(group, _Group):
+        raise ValueError("brackets were expected")
+    return _arguments(group)
+
+
+def _series(name: str, arguments: list[_Items]) -> str:
+    """Of several ranges, sympy writes the innermost first."""
+    term, *ranges = arguments
+    signs = []
+    for limits in reversed(ranges):
+        index, low, high = map(_row, _tuple(limits))
+        signs.append(_SERIES[name].format(index, low, high))
+    return " ".join([*signs, f"({_row(term)})" if "+" in term or "-" in term else _row(term)])
+
+
+def _clause(name: str, arguments: list[_Items]) -> str:
+    first, second = arguments
+    body = f"({_row(first)})" if first[0] in _CLAUSES else _row(first)
+    if name == "Implies":
+        is_quantified = second[0] in [*_QUANTIFIERS]
+        return rf"{body} \implies " + (f"({_row(second)})" if is_quantified else _row(second))
+    scope = _row(second)
+    if isinstance(second[0], _Group):
+        index, low, high = map(_row, _tuple(second))
+        scope = rf"{index} = {low}, \dots, {high}"
+    return rf"{body} \text{{ for {_QUANTIFIERS[name]} }} {scope}"
+
+
+def _cases(arguments: list[_Items]) -> str:
+    cases = [(_row(value), condition) for value, condition in map(_tuple, arguments)]
+    if [value for value, _ in cases] == ["1", "0"] and cases[1][1] == ["True"]:
+        return rf"\mathbb{{1}} \{{{_row(cases[0][1])}\}}"
+    rows = [
+        rf"{value} & \text{{otherwise}}"
+        if condition == ["True"]
+        else rf"{value} & \text{{if }} {_row(condition)}"
+        for value, condition in cases
+    ]
+    return _table("cases", rows)
+
+
+def _matrix(arguments: list[_Items]) -> str:
+    (rows,) = arguments
+    return _table("pmatrix", [" & ".join(map(_row, _tuple(row))) for row in _tuple(rows)])
+
+
+def _table(environment: str, rows: list[str]) -> str:
+    return rf"\begin{{{environment}}} " + r" \\ ".join(rows) + rf" \end{{{environment}}}"
+
+
+_TABLES: dict[str, Callable[[list[_Items]], str]] = {"Piecewise": _cases, "Matrix": _matrix}
+
+
+def _arguments(call: _Group) -> list[_Items]:
+    arguments: list[_Items] = [[]]
     for item in call.items:
         if item == ",":
             arguments.append([])

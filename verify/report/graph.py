@@ -45,14 +45,14 @@ def lay_out(roots: Sequence[str], links: Links, limit: int) -> Graph:
     return Graph(rows, arrows, [pair for pair in pairs if pair not in arrows], len(reached) - len(shown))
 
 
-def breaks(refuted: Collection[str], links: Links, limit: int) -> dict[str, list[str]]:
-    """For each claim, the nearest `limit` refuted claims that it rests on, directly or through others."""
+def nearest(marked: Collection[str], links: Links, limit: int) -> dict[str, list[str]]:
+    """For each claim, the nearest `limit` marked claims that it rests on, directly or through others."""
     above: dict[str, list[str]] = {}
     for name, steps in links.items():
         for step in steps:
             above.setdefault(step, []).append(name)
     found: dict[str, list[str]] = {name: [] for name in links}
-    queue = deque((name, name) for name in refuted)
+    queue = deque((name, name) for name in marked)
     while queue:
         name, cause = queue.popleft()
         for user in above.get(name, ()):

@@ -6,7 +6,7 @@ from verify.claims.results import Result
 
 
 @dataclass(frozen=True)
-class Kind:
+class Traits:
     claimed: str
     axes: tuple[str, str, str] | None = None  # The title of the plot of `points`, its x and its y.
     is_statistical: bool = False
@@ -16,23 +16,23 @@ class Kind:
 
 
 KINDS = {
-    "always": Kind("Claimed of every instance.", ("Left side against right", "right side", "left side")),
-    "with_probability": Kind(
+    "always": Traits("Claimed of every instance.", ("Left side against right", "right side", "left side")),
+    "with_probability": Traits(
         "Claimed with a stated probability.",
         ("Failure rate against delta", "allowed failure rate", "observed rate"),
         is_statistical=True,
         counts_failures=True,
     ),
-    "in_expectation": Kind(
+    "in_expectation": Traits(
         "Claimed of the mean.",
         ("Mean against its bound", "bound", "mean of the left side"),
         is_statistical=True,
     ),
-    "growth": Kind("A typical growth rate, over finite horizons.", has_exponents=True),
-    "worst_case_growth": Kind("A growth rate on the worst instances found, over finite sizes."),
-    "symbolic": Kind("", is_symbolic=True),
+    "growth": Traits("A typical growth rate, over finite horizons.", has_exponents=True),
+    "worst_case_growth": Traits("A growth rate on the worst instances found, over finite sizes."),
+    "symbolic": Traits("", is_symbolic=True),
 }
 
 
-def of(result: Result) -> Kind:
-    return KINDS.get(result.kind) or Kind(f"A claim of the kind {result.kind}." if result.kind else "")
+def of(result: Result) -> Traits:
+    return KINDS.get(result.kind) or Traits(f"A claim of the kind {result.kind}." if result.kind else "")

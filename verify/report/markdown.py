@@ -2,7 +2,7 @@
 
 import re
 
-from verify.report.prose import Code, Prose
+from verify.report.prose import Formula, Monospace, Prose
 
 _ACTIVE = re.compile(
     r"""[\\`*|~$@]
@@ -22,7 +22,9 @@ def escape(value: object) -> str:
     """One line, fit for a paragraph, a heading or a table's cell."""
     if isinstance(value, Verbatim):
         return value
-    if isinstance(value, Code) and "`" not in value:
+    if isinstance(value, Formula) and value.latex:
+        return math(value.latex)
+    if isinstance(value, Monospace | Formula) and "`" not in value:
         return _formula(" ".join(value.split()), None)
     if isinstance(value, Prose):
         return " ".join(

@@ -17,7 +17,7 @@ from markupsafe import Markup
 
 MAX_LENGTH, MAX_DEPTH = 5000, 60
 PIECE = 6  # In ems. A line may break after a piece of this width.
-NARROW = 14  # In ems. A piece up to this width fits any phone, and a wider one may have to shrink.
+NARROW = 14  # In ems. A piece up to this width fits any phone, and a wider one may have to scroll.
 _TAGS = re.compile(
     r"m(i|n|o|text|space|row|frac|sqrt|root|style|padded|phantom|table|tr|td|su[bp]|subsup)|"
     r"m(under|over|underover)"
@@ -32,7 +32,7 @@ _RELATIONS = set("=≠<>≤≥⊆⇒⟹⟺→")
 _SLASH = "\u29f8"  # What the library makes of \not, as a sign of its own.
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def typeset(latex: str, display: bool = True) -> Markup:
     """The formula, in pieces between which a line may break."""
     try:
@@ -117,9 +117,9 @@ def _width(element: Element) -> float:
 
 def _math(piece: list[Element], display: bool) -> str:
     width = sum(map(_width, piece))
-    size = f' style="--width:{width:.0f}"' if width > NARROW else ""
     style = ' displaystyle="true"' if display else ""
-    return f"<math{style}{size}>{''.join(map(_markup, piece))}</math>"
+    math = f"<math{style}>{''.join(map(_markup, piece))}</math>"
+    return f'<span class="long" style="--width:{width:.0f}">{math}</span>' if width > NARROW else math
 
 
 def _markup(element: Element) -> str:

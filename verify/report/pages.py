@@ -1,33 +1,47 @@
 """Fill the templates. Each escapes every value for its own format, so that users' text stays text."""
 
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
 import jinja2
 
-from verify.report import chart, facts, markdown, mathml, witness, wording
-from verify.report.outline import Outline
+from verify.report import chart, facts, markdown, mathml, statements, steps, witness, wording
+from verify.report.contents import Contents
 from verify.store import saved
 from verify.store.files import write_text
 
 # Control characters, and those that turn the rest of a page right to left.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+PAGE_BYTES = 2_900_000
+BRIEF_PROOF = 1000
+# What one proof's sentences may take. The page gives each the most with which it fits.
+PROOF_LETTERS = 20_000, 4000, 2000, BRIEF_PROOF, 500, 0
 
 
 def write(folder: Path) -> None:
     audit = saved.load(folder / saved.AUDIT)
-    shared = {"audit": audit, "outline": Outline(audit)}
+    shared = {"audit": audit, "contents": Contents(audit), "proof_letters": PROOF_LETTERS[0]}
 
-    def fill(template: str, name: str | Path, **values: object) -> None:
+    def filled(template: str, **values: object) -> str:
         page = _templates(template.endswith(".html")).get_template(template).render(shared | values)
-        write_text(folder / name, _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], page))
+        return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], page)
 
     for result in audit:
         if result.witness:
-            fill("witness.md", Path(saved.witness_path(result.witness)).with_suffix(".md"), claim=result)
-    fill("audit.md", "audit.md")
-    fill("index.html", "index.html")
+            name = Path(saved.witness_path(result.witness)).with_suffix(".md")
+            write_text(folder / name, filled("witness.md", claim=result))
+    write_text(folder / "audit.md", filled("audit.md"))
+    write_text(folder / "index.html", _that_fits(lambda letters: filled("index.html", proof_letters=letters)))
+
+
+def _that_fits(page_with: Callable[[int], str]) -> str:
+    """If the page is too large even without proofs, they are not what to save on."""
+    fitting = (
+        page for page in map(page_with, PROOF_LETTERS) if len(page.encode(errors="replace")) <= PAGE_BYTES
+    )
+    return next(fitting, None) or page_with(BRIEF_PROOF)
 
 
 @cache
@@ -42,6 +56,8 @@ def _templates(html: bool) -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     templates.globals |= {"say": wording, "facts": facts, "witness": witness, "charts": chart.charts}
+    templates.globals |= {"statement_of": statements.of, "runs": steps.runs}
+    templates.filters |= {"certificate": saved.FILES["certificate"].format}
     templates.filters |= {"mathml": mathml.typeset, "fenced": markdown.fenced, "verbatim": markdown.Verbatim}
     templates.filters |= {"math": markdown.math, "path": saved.witness_path}
     return templates

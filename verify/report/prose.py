@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 from verify.report import formulas, mathml
 
 
-class Code(str):
+class Monospace(str):
     def __html__(self) -> str:
         return Markup("<code>{}</code>").format(str(self))
 
@@ -29,6 +29,29 @@ class Prose(str):
         for words, formula, latex in self.parts():
             page += escape(words)
             if formula:
-                typeset = mathml.typeset(latex, display=False) if latex else Markup()
-                page += typeset if typeset.startswith("<math") else escape(Code(formula))
+                page += _typeset(latex, display=False) or escape(Monospace(formula))
         return page
+
+    def cut(self, letters: int) -> "Prose":
+        """Its start. A formula that is cut short is shown as code, so that it cannot pass for a whole one."""
+        start = self[:letters]
+        return Prose(f"{start}…{'`' * (start.count('`') % 2)}")
+
+
+class Formula(str):
+    """A formula as plain text. It is typeset from its `latex`, or failing that from the text."""
+
+    latex: str | None
+
+    def __new__(cls, text: str, latex: str | None = None) -> "Formula":
+        formula = super().__new__(cls, text)
+        formula.latex = latex if _typeset(latex, display=True) else formulas.latex(text)
+        return formula
+
+    def __html__(self) -> str:
+        return _typeset(self.latex, display=True) or Monospace(self).__html__()
+
+
+def _typeset(latex: str | None, display: bool) -> Markup | None:
+    page = mathml.typeset(latex, display) if latex else None
+    return None if page is None or page.startswith("<code") else page

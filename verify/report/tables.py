@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from verify.claims.encoding import untag
+from verify.report.prose import Prose
 
 GAP = "…"
 
@@ -94,7 +95,10 @@ def section(
         else:
             shown = value if isinstance(value, str) and value.strip() else json.dumps(value)
         abridged |= len(shown) > limit
-        return mark(shown) if len(shown) <= limit else shown[:limit] + GAP
+        marked = mark(shown)
+        if len(shown) <= limit:
+            return marked
+        return marked.cut(limit) if isinstance(marked, Prose) else shown[:limit] + GAP
 
     def cells(row: Sequence[Any], limit: int = room.columns, quote: bool = False) -> list[str]:
         def cell(value: Any) -> str:

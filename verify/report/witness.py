@@ -13,6 +13,11 @@ from verify.report.wording import count
 IN_A_LINE = 8, 100  # The most arguments, and the most letters for each.
 _SIGNS = {"<=": ("≤", ">"), ">=": ("≥", "<"), "==": ("=", "≠")}  # What a claim needs, and its opposite.
 _BARE_FORMULAS = ("f", "g", "Path", "At", "It would hold where")  # Details that have no backticks.
+_PREMISE = "The author's premise"
+_ON_TRUST = (
+    "Each of these comparisons is proved. Whoever wrote this claim's code holds that together they make `f` "
+    "a lower bound on the measured quantity. That one step, the author's premise, is not checked."
+)
 
 
 def title(result: Result) -> str:
@@ -79,6 +84,8 @@ def numbers(result: Result, size: int | None = None) -> tuple[Section, Section]:
     details = {
         name: _marked(name, value) if is_symbolic else value for name, value in witness.details.items()
     }
+    if is_symbolic and details.pop(_PREMISE, None):
+        details["Taken on trust"] = _ON_TRUST
     failing = witness.index[0] if witness.index else None
     for first, second in (FULL, FULL), (FULL, BRIEF), (BRIEF, BRIEF), (LEAST, LEAST):
         both = section(witness.instance, first), section(details, second, ".6g", failing, mark)

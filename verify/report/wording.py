@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from verify.claims.encoding import untag
@@ -20,6 +20,20 @@ TERMS = {
     "control": "A false twin of the claim, as with half the radius. The same search should refute it.",
     "tightness": "How close the left side came to the right, from 0 to 1.",
     "alpha": "The most that the chance of wrongly refuting a true statistical claim can be.",
+}
+STANDINGS = {  # Of a theorem whose parts have different verdicts.
+    "partly refuted": "The theorem has several parts. Some are refuted, and some are not.",
+    "partly supported": "The theorem has several parts. Some hold, and the others are inconclusive.",
+}
+PROOF_TERMS = {
+    "link": "One comparison of a claim that makes several, such as one line of a displayed proof.",
+    "premise": "A claim that a proof uses but that is not itself proved here. The proof is as sure as it is.",
+}
+CHECKERS = {
+    "kernel": "Checked by the kernel, a small program that repeats every step in exact arithmetic.",
+    "kernel and z3": "Checked by the kernel, a small program that repeats every step in exact arithmetic, "
+    "except for some polynomial inequalities, on which it trusts the solver z3.",
+    "rules": "Derived by rules that trust sympy's algebra. There is no certificate for the kernel to check.",
 }
 ROLES = {
     "step": {
@@ -39,6 +53,7 @@ ROLES = {
     },
 }
 REPAIRED = "A repaired statement is supported for"
+FROM_PREMISES = "Premises that are not proved are used in the proof of"
 STEP_REPAIRED = "A broken step is repaired in"
 CONFORMANCE = (
     "A check follows the learner's own history with the reference algorithm, and judges every decision. "
@@ -86,8 +101,8 @@ def check_answer(audit: Results) -> tuple[str, str]:
     """A check's overall verdict, and that verdict in a sentence."""
     verdicts = [result.verdict for result in audit]
     for verdict, answer, what in (
-        ("refuted", "No.", "found a fault"),
-        ("error", "No answer.", "could not run"),
+        ("refuted", "It does not:", "found a fault"),
+        ("error", "There is no answer:", "could not run"),
         ("inconclusive", "No fault was found, but", "could not decide"),
     ):
         if verdict in verdicts:
@@ -111,6 +126,22 @@ def notation(results: Iterable[Result]) -> list[tuple[str, str]]:
     return list(dict.fromkeys(entries))
 
 
+def preface(results: Sequence[Result]) -> list[str]:
+    """What must be said of a paper before any verdict on it."""
+    readings = [own(r, r.paper_reading) for r in results if r.paper_reading and not r.learner]
+    unmarked = max(result.evidence.get("unmarked_displays") or 0 for result in results)
+    state = "is not marked, and was" if unmarked == 1 else "are not marked, and were"
+    return [
+        *dict.fromkeys(readings),
+        *[f"{count(unmarked, 'display')} {state} not checked."] * bool(unmarked),
+    ]
+
+
+def formula_caption(result: Result) -> str:
+    """A claim's `formula` is free LaTeX, which must not pass for what was proved."""
+    return "The formula that came with the claim, which was not itself checked" * (result.kind == "symbolic")
+
+
 def reason(result: Result) -> str:
     """That of an error or a check may quote what the user's code said, so it is left as it is."""
     return result.reason if result.verdict == "error" or is_check(result) else Prose(result.reason)
@@ -123,7 +154,8 @@ def finding(result: Result) -> str:
 
 
 def lacks_control(result: Result) -> bool:
-    return result.control is None and result.verdict == "supported" and not is_check(result)
+    has_its_own = is_check(result) or "covered" in result.evidence
+    return result.control is None and result.verdict == "supported" and not has_its_own
 
 
 def remarks(result: Result) -> list[str]:

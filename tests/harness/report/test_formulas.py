@@ -63,7 +63,12 @@ PIECES = [*"()[]{},_^*/-+|<=!'&~.\\ x2é²", "**", "sqrt", "Sum", "Abs", "log", 
 @given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=9).map("".join))
 def test_any_text_gives_a_formula_or_code(text):
     prose = Prose(f"a `{text}` b")
-    assert {element.tag for element in shown(prose.__html__())} in ({"math"}, {"code"})
+    assert {element.tag for element in shown(prose.__html__())} in (
+        {"math"},
+        {"span"},
+        {"math", "span"},
+        {"code"},
+    )
     assert not re.search(r"(?<!\\)\|", markdown.escape(prose))
 
 
@@ -101,7 +106,7 @@ def test_latex_keeps_every_sign(latex, signs):
 
 
 def test_aligned_keeps_its_rows_and_columns():
-    table = shown(mathml.typeset(r"\begin{aligned} a &\le b \\ &= c \end{aligned}")).find("math/mtable")
+    table = shown(mathml.typeset(r"\begin{aligned} a &\le b \\ &= c \end{aligned}")).find(".//math/mtable")
     assert [["".join(cell.itertext()) for cell in row] for row in table] == [["a", "≤b"], ["", "=c"]]
 
 

@@ -77,7 +77,7 @@ def test_a_check_reads_as_a_check(publish, claim, refuted, name):
     origin = Origin(code="verify.conformance", builder="claims", arguments=arguments)
     folder = publish(refuted("check.decisions", origin=origin), claim("check.seed", origin=origin))
     text = Page(folder / name).text
-    assert "Does my ucb.py:make conform to ucb1? No. 1 of 2 checks found a fault." in text
+    assert "Does my ucb.py:make conform to ucb1? It does not: 1 of 2 checks found a fault." in text
     assert "hcb check 'my ucb.py:make' --as ucb1 --set arms=3 --seed 7 --profile deep" in text
     assert "theorem" not in text.lower()
     assert Page(folder / "witnesses/check.decisions.md").text.startswith("A fault in my ucb.py:make")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from verify.report import chart, graph, markdown, tables, witness
-from verify.report.outline import Theorem
+from verify.report.contents import Theorem
 
 PIECES = [*"\\`*_[]()<>!#&|~$-+=:.;/1a \n", "amp", "<b>", "---", "1."]
 
@@ -52,7 +52,7 @@ def test_cycles_and_long_chains_end():
     assert graph.lay_out(["a"], links, 10) == graph.Graph(
         {"a": 0, "b": 1}, [("a", "b")], [("a", "a"), ("b", "a")], 0
     )
-    assert graph.breaks(["a"], links, 8) == {"a": [], "b": ["a"]}
+    assert graph.nearest(["a"], links, 8) == {"a": [], "b": ["a"]}
     assert graph.lay_out(["0"], {str(n): [str(n + 1)] for n in range(4999)}, 30).left_out == 4970
 
 

@@ -10,9 +10,10 @@ from verify.claims.results import Result, Results
 from verify.report import graph, wording
 from verify.report.wording import ROLES
 
-GRAPH_ROWS = 30  # In one graph. They shrink, to 4 at the least, to keep all graphs near PAGE_ROWS.
+GRAPH_ROWS = 40  # In one graph. They shrink, to 4 at the least, to keep all graphs near PAGE_ROWS.
 PAGE_ROWS = 3000
 NAMED_BREAKS = 8
+NAMED_PREMISES = 20
 SHORT = 8  # Claims in a report that needs no folding.
 WITNESS_BYTES = 1_000_000  # What the witnesses share of the page.
 
@@ -39,8 +40,11 @@ class Theorem:
 
 
 @dataclass(frozen=True)
-class Paper:
+class Chapter:
+    """The claims about one paper."""
+
     title: str
+    preface: list[str]
     theorems: list[Theorem]
     others: dict[str, list[Result]]  # By role.
     notation: list[tuple[str, str]]  # What any of its claims defines, once each.
@@ -60,7 +64,7 @@ class Paper:
         return {name: theorems for name, theorems in groups.items() if theorems}
 
 
-class Outline:
+class Contents:
     def __init__(self, audit: Results) -> None:
         self.claims = {result.id: result for result in audit}
         self.links = {result.id: list(dict.fromkeys(result.rests_on)) for result in audit}
@@ -69,8 +73,12 @@ class Outline:
         self.built_in = any(map(wording.is_built_in, audit))
         # A variant is not the source's, so its refutation breaks no proof.
         refuted = [result.id for result in audit if result.verdict == "refuted" and result.role != "variant"]
-        self.breaks = graph.breaks(refuted, self.links, NAMED_BREAKS)
+        self.breaks = graph.nearest(refuted, self.links, NAMED_BREAKS)
         self.broken = {*refuted, *(name for name, steps in self.breaks.items() if steps)}
+        unproved = [result.id for result in audit if result.verdict not in ("proved", "refuted")]
+        reached = graph.nearest(unproved, self.links, NAMED_PREMISES + 1)
+        self._premises = {result.id: reached[result.id] for result in audit if result.verdict == "proved"}
+        self.premises = {name for names in self._premises.values() for name in names}
         proofs = len({(r.paper, r.source or r.id) for r in audit if r.role == "result" and r.rests_on})
         self._rows = max(4, min(GRAPH_ROWS, PAGE_ROWS // max(proofs, 1)))
         self.papers = [self._paper(title, results) for title, results in _grouped(audit, _title).items()]
@@ -89,11 +97,27 @@ class Outline:
             return "Which guarantees hold?"
         return "Which theorems hold?" if any(result.paper for result in results) else "Which claims hold?"
 
-    def repaired(self, paper: Paper) -> dict[str, list[Theorem]]:
-        """The theorems that do not hold as stated, by what holds once repaired: a result, or only a step."""
+    @property
+    def terms(self) -> dict[str, str]:
+        """The words besides the verdicts that this report must explain."""
+        if self.is_check:
+            return {"control": wording.TERMS["control"]}
+        has_proofs = any("links" in r.evidence or r.verdict == "proved" for r in self.claims.values())
+        standings = wording.STANDINGS if self.needs_overview else {}
+        return standings | wording.TERMS | (wording.PROOF_TERMS if has_proofs else {})
+
+    def premises_of(self, result: Result) -> tuple[list[str], bool]:
+        """What a proved claim rests on that is neither proved nor refuted, and whether there is more."""
+        names = self._premises.get(result.id, [])
+        return names[:NAMED_PREMISES], len(names) > NAMED_PREMISES
+
+    def qualified(self, paper: Chapter) -> dict[str, list[Theorem]]:
+        """The theorems whose standing does not say all: they have a repair, a repaired step, or premises."""
         holds = {"proved", "supported"}
         mended = {name for name, repairs in self.repairs.items() if holds & {r.verdict for r in repairs}}
         groups: dict[str, list[Theorem]] = {wording.REPAIRED: [], wording.STEP_REPAIRED: []}
+        proved = paper.standings.get("proved", [])
+        groups[wording.FROM_PREMISES] = [t for t in proved if any(self._premises[r.id] for r in t.results)]
         for theorem in paper.theorems:
             fallen = [result.id for result in theorem.results if result.verdict not in holds]
             if mended.intersection(fallen):
@@ -102,7 +126,7 @@ class Outline:
                 groups[wording.STEP_REPAIRED].append(theorem)
         return {words: theorems for words, theorems in groups.items() if theorems}
 
-    def _paper(self, title: str, results: list[Result]) -> Paper:
+    def _paper(self, title: str, results: list[Result]) -> Chapter:
         roles = _grouped(results, lambda result: result.role if result.role in ROLES else "result")
         sources = _grouped(roles.get("result", []), lambda result: result.source or result.id)
         names = list(sources)
@@ -110,7 +134,7 @@ class Outline:
             names.sort(key=lambda name: [int(n) for n in re.findall(r"\d{1,9}", name)])
         theorems = [self._theorem(name, sources[name]) for name in names]
         others = {role: roles[role] for role in ROLES if role in roles}
-        return Paper(title, theorems, others, wording.notation(results))
+        return Chapter(title, wording.preface(results), theorems, others, wording.notation(results))
 
     def _theorem(self, name: str, results: list[Result]) -> Theorem:
         # A part with no steps of its own is drawn too, or the graph could hide that it is refuted.

@@ -16,6 +16,7 @@ from verify.claims.comparison import Comparison, Numeric, Symbolic
 from verify.proofs import prover
 from verify.proofs.kernel.terms import ONE, SYMBOLS, ZERO, Term
 from verify.proofs.narration import Line
+from verify.proofs.prover import Proved
 from verify.proofs.reading import elements, floats
 from verify.proofs.reading.statement import Statement, read
 from verify.proofs.reading.watching import indices_kept_bound
@@ -39,7 +40,7 @@ class Proof:
     checked_by: Trust = "rules"
     conditions: tuple[str, ...] = ()  # Those of definedness that it assumes.
     outline: Sequence[Line] = ()
-    certified: tuple[prover.Proved, ...] = ()  # What its certificate is made of, unless it rests on rules.
+    certified: tuple[Proved, ...] = ()  # What its certificate is made of, unless it rests on rules.
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,7 @@ def _after_a_glance(search: Search) -> Decision:
     if not (inside or _has_a_constant_example(statement.comparison)):
         return unmet(statement.comparison.hypotheses)
     attempt = prover.prove(statement)
-    if isinstance(attempt, prover.Proved):
+    if isinstance(attempt, Proved):
         return _proof(search, attempt)
     for suspect in attempt.suspects[:_MOST_SUSPECTS]:
         if (inside := search.at(_by_name(suspect), fill=True)) and inside.holds is False:
@@ -176,7 +177,7 @@ def _after_a_glance(search: Search) -> Decision:
     return Open(f"No proof and no counterexample was found. {outcome} {stuck}", attempt.goal)
 
 
-def _proof(search: Search, proved: prover.Proved) -> Proof:
+def _proof(search: Search, proved: Proved) -> Proof:
     """What rests on z3 is searched all the same, where that is cheap."""
     if proved.checked_by != "kernel" and not search.space.has_sequences and (found := search.thorough()):
         point = witnesses.failure(search, found.inside).details

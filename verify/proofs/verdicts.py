@@ -137,7 +137,7 @@ def _with_infinity(comparison: Symbolic) -> Decision:
     if plain is None or (point := deciding.example(plain.hypotheses, plain.left)) is None:
         return Open("Neither side is known to be finite.")
     signs = [int(sp.sign(side)) if side in _INFINITIES else 0 for side in (comparison.left, comparison.right)]
-    if not Numeric(comparison.relation, *signs).fails:
+    if not Numeric(comparison.relation, signs[0], signs[1]).fails:
         return Proof("algebra", ("One side is infinite, so the claim holds wherever the other is finite.",))
     value = _without_empty_ranges(plain.left.subs(point)).doit()
     left, right = (sign * float("inf") if sign else float(value if value.is_number else 0) for sign in signs)

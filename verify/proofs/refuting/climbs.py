@@ -8,6 +8,7 @@ import numpy as np
 from hcb.maths.arrays import Floats
 from verify.optimising.climbing import Bounds, Spent, quasi_newton
 from verify.proofs.kernel.terms import Term
+from verify.proofs.refuting.estimates import Rows
 from verify.proofs.refuting.regions import Region
 
 CLEAR = 1e-3  # A failure by this share of the sides needs no more climbing.
@@ -25,7 +26,7 @@ class Tried(NamedTuple):
     def joined(self, other: "Tried") -> "Tried":
         return Tried(self.region, *(np.hstack(pair) for pair in zip(self[1:], other[1:], strict=True)))
 
-    def picked(self, places: Floats | list[int]) -> "Tried":
+    def picked(self, places: Rows | list[int]) -> "Tried":
         return Tried(self.region, *(part[..., places] for part in self[1:]))
 
     def best(self, count: int = 1) -> "Tried":

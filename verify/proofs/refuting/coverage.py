@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -157,11 +158,17 @@ def _branches(u: Term) -> Iterator[Term]:
         yield from _PIECES[u.head](*u.parts)
 
 
+def _attained(extremum: str, *parts: Term) -> list[Term]:
+    """For each part, that it is the largest, or the least."""
+    sign = 1 if extremum == "max" else -1
+    return [both(*(le(sign * other, sign * part) for other in parts if other is not part)) for part in parts]
+
+
 _PIECES: dict[str, Callable[..., Sequence[Term]]] = {
     "if": lambda test, *_: (test, negation(test)),
     "or": lambda *options: options,
-    "max": lambda *parts: [le(call("max", *parts), part) for part in parts],
-    "min": lambda *parts: [le(part, call("min", *parts)) for part in parts],
+    "max": partial(_attained, "max"),
+    "min": partial(_attained, "min"),
     "abs": lambda u: (le(u, 0), le(0, u)),
     "exp": lambda u: (le(-5, u),),  # Below that, it is as flat as 0.
 }

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import ArrayLike, NDArray
 
 from hcb.maths.arrays import Floats
-from verify.proofs.refuting.estimates import Block
+from verify.proofs.refuting.estimates import Block, Rows
 from verify.proofs.refuting.unknowns import LARGEST, Unknown
 
 SIMPLE = (1, 2, 0.5, 0, -1, 3, 10, 0.1, -2, -0.5, 4, 5, 100, 0.01, -10, 1000, 10**6)  # The roundest first.
@@ -15,6 +16,7 @@ _SHARE_ALIKE = 0.3  # Of the symbols of a point, that are drawn in the point's o
 _POWERS = (0, -0.5, 1, -1, 3, 0.5, -2)  # Of the index, in the sequences whose trend is followed far out.
 
 Shape = tuple[int, ...]
+Kind = Callable[[], ArrayLike]  # One way to draw the values of a symbol, at all the points.
 
 
 class Slot(NamedTuple):
@@ -80,7 +82,7 @@ class Drawer:
             [np.tile(rng.choice(x.landmarks, count), (block.size, 1)) for x, block in self.slots]
         )
         one = np.arange(dimension)[:, None] == rng.integers(dimension, size=count)
-        moves: list[Callable[[Floats, Floats, Floats], Floats]] = [
+        moves: list[Callable[[Floats, Floats, Rows], Floats]] = [
             *[lambda x, step, _: x * np.exp(step)] * 2,
             lambda x, step, _: x + step,
             lambda x, step, _: np.where(abs(1 - x) < 0.5, 1 - (1 - x) * np.exp(step), x * np.exp(step)),
@@ -117,9 +119,11 @@ class Drawer:
                 position = _positions(block, 0)
                 tilt = np.log(position / rng.uniform(1, position.max(), count))
                 single = np.arange(block.size)[:, None] == rng.integers(block.size, size=count)
-                shapes = [1, tilt, np.sign(tilt), single, directions[block.span]]
+                shapes: list[ArrayLike] = [1, tilt, np.sign(tilt), single, directions[block.span]]
                 kinds = rng.integers(len(shapes), size=count)
-                directions[block.span] = directions[block.start] * np.choose(kinds, shapes)
+                directions[block.span] = directions[block.start] * np.choose(
+                    kinds, np.broadcast_arrays(*shapes)
+                )
             if len(self.slots) > 1:
                 directions[block.span] *= rng.random(count) < (0.8 if block.size == 1 else 0.6)
         return directions
@@ -128,10 +132,10 @@ class Drawer:
         """With a size between these powers of 10."""
         return np.where(self.rng.random(shape) < 1 / 3, -1, 1) * 10 ** self.rng.uniform(low, high, shape)
 
-    def _numbers(self, unknown: Unknown, peer: Floats) -> list[Callable[[], Floats]]:
+    def _numbers(self, unknown: Unknown, peer: Floats) -> list[Kind]:
         rng, signed, shape = self.rng, self._signed, peer.shape
         one, another = rng.choice(unknown.landmarks, (2, *shape))
-        tame = [
+        tame: list[Kind] = [
             lambda: signed(-1.5, 1.5, shape),
             lambda: signed(-0.5, 0.7, shape),
             lambda: rng.random(shape),
@@ -140,7 +144,7 @@ class Drawer:
             lambda: peer,
             lambda: rng.integers(-2, 7, shape) / 2,
         ]
-        wild = [
+        wild: list[Kind] = [
             lambda: signed(-7, 7, shape),
             lambda: signed(0, 0, shape) * 10 ** np.clip(signed(0.7, 2.5, shape), -300, 300),
             lambda: one + np.maximum(abs(one), 1) * signed(-8, 0, shape),
@@ -148,7 +152,7 @@ class Drawer:
         ]
         return tame + wild if self.is_wild else tame
 
-    def _sequences(self, unknown: Unknown, block: Block, peer: Floats) -> list[Callable[[], Floats]]:
+    def _sequences(self, unknown: Unknown, block: Block, peer: Floats) -> list[Kind]:
         rng, signed, shape, count = self.rng, self._signed, peer.shape, peer.shape[1]
         spread = rng.choice([1, 1, 4] if self.is_wild else [1], count)
         scale = np.where(rng.random(count) < 0.4, 1, np.sign(signed(0, 0, (count,))))
@@ -167,6 +171,11 @@ class Drawer:
             lambda: scale * position ** rng.choice([-2, -1, -0.5, 0.5, 1, 2, 3], count),
             lambda: scale * np.exp(rng.normal(0, 4, count) * position / length),
             lambda: scale * (-1) ** position,
+            # A steep one is cut back to the most or least that a hypothesis on each term allows.
+            lambda: (
+                scale
+                * rng.choice([0.1, 0.5, 2, 10], count) ** np.minimum(position, 100 if self.is_wild else 3)
+            ),
             lambda: np.where(position <= length * rng.random(count), level, other_level),
             lambda: scale * (_diagonal(block) * abs(signed(-1, 1, shape)) ** rng.integers(2, size=count)),
             lambda: scale * rng.random(shape) ** 8,
@@ -174,7 +183,7 @@ class Drawer:
             lambda: peer * (1 + abs(signed(-2.5, 0, (count,))) * rng.standard_normal(shape)),
         ]
 
-    def _indices(self, block: Block, count: int) -> list[Callable[[], Floats]]:
+    def _indices(self, block: Block, count: int) -> list[Kind]:
         rng, shape, position = self.rng, (block.size, count), _positions(block, 0)
         most = rng.integers(1, self.reach + 2, count)
         return [
@@ -186,7 +195,7 @@ class Drawer:
         ]
 
 
-def _mixed(kinds: Sequence[Callable[[], Floats]], chosen: Floats, size: int) -> Floats:
+def _mixed(kinds: Sequence[Kind], chosen: NDArray[np.int64], size: int) -> Floats:
     """Each column from its own kind."""
     values = np.empty((size, len(chosen)))
     for number, kind in enumerate(kinds):
@@ -197,9 +206,9 @@ def _mixed(kinds: Sequence[Callable[[], Floats]], chosen: Floats, size: int) -> 
 
 def _positions(block: Block, axis: int) -> Floats:
     """For each of its rows, 1, 2, 3, ... along one index."""
-    return np.indices(block.shape or (1,))[axis].reshape(-1, 1) + 1.0
+    return np.asarray(np.indices(block.shape or (1,))[axis].reshape(-1, 1) + 1.0)
 
 
 def _diagonal(block: Block) -> Floats:
     """1 where the first and last indices agree. Of a sequence, that is taken to be its first term."""
-    return 1.0 * (_positions(block, 0) == (_positions(block, -1) if len(block.shape) > 1 else 1))
+    return np.where(_positions(block, 0) == (_positions(block, -1) if len(block.shape) > 1 else 1), 1.0, 0.0)

@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable, Collection, Mapping
 from copy import copy
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import lru_cache, reduce
 from importlib import import_module
 from itertools import count as counter
@@ -116,7 +117,7 @@ class Estimate:
             inside, reached = self.under(formula)
             each = inside.violation(formula.parts[-1], lenient)
             if formula.head == "all":
-                return _folded(np.add, 0.0, each, reached) + 2 * np.isnan(self._count(formula))
+                return np.where(np.isnan(self._count(formula)), 2.0, _folded(np.add, 0.0, each, reached))
             return _folded(np.minimum, 2.0, each, reached)
         if formula.head not in ("and", "or", "implies"):
             return np.full((1, 1), 2.0)
@@ -187,7 +188,7 @@ class Estimate:
         return reduce(fold, map(self._truth, _operands(formula)), np.full((1, 1), neutral))
 
     def _number(self, u: Term) -> Floats:
-        value = u.value or 0
+        value = u.value or Fraction(0)
         return np.full((1, 1), float(value) if value == 0 or 1e-300 < abs(value) < 1e300 else np.nan)
 
     def _index(self, u: Term) -> Floats:
@@ -214,7 +215,7 @@ class Estimate:
         arguments = [self(part) for part in u.parts]
         self.layout.work += sum(part.size for part in arguments) * (10 if u.head in ("inverse", "det") else 2)
         value = matrices.OPERATIONS[u.head](*arguments)
-        return self._shaken_matrix(value) if u.sort == "m" else value + (value - value)
+        return self._shaken_matrix(value) if u.sort == "m" else _finite(value)
 
     def _branch(self, u: Term) -> Floats:
         holds = self._truth(u.parts[0])
@@ -232,7 +233,7 @@ class Estimate:
         if self.shake and u.head in ("exp", "^") and not value.all():
             has_underflowed = (value == 0) & (arguments[0] != 0)
             value = value + has_underflowed * np.array([[0], [1e-300], [1e-300]])
-        return value + (value - value)  # An infinity becomes NaN.
+        return _finite(value)
 
     def _total(self, u: Term) -> Floats:
         first, last = self._ends(u)
@@ -249,7 +250,7 @@ class Estimate:
         if u.head == "product":  # One that has underflowed on the way has lost its digits.
             least = _folded(*_FOLDS[u.head], np.where(terms == 0, 1, np.minimum(abs(terms), 1)), reached)
             value = np.where((least < 1e-300) & (value != 0), np.nan, value)
-        return self._shaken(u, value + (value - value), self.shake * (u.head in ("sum", "product")))
+        return self._shaken(u, _finite(value), self.shake * (u.head in ("sum", "product")))
 
     def _long_total(self, u: Term, first: Floats, count: Floats) -> Floats:
         """Two Gauss points stand for each stretch. For a stretch of one or two terms, they are the terms."""
@@ -267,7 +268,7 @@ class Estimate:
         value = _folded(*_FOLDS[u.head], stretches, sizes != 0)
         stretch_count, count = sizes.shape[_INDEX_AXIS], count[..., 0, :, :]
         coarseness = np.where(count > stretch_count, np.log(count) / stretch_count, 0)
-        return self._disturbed(value + (value - value), self.shake + coarseness**4 / 300)
+        return self._disturbed(_finite(value), self.shake + coarseness**4 / 300)
 
     def _ends(self, binder: Term) -> tuple[Floats, Floats]:
         first, last = (self(end)[..., None, :1, :] for end in binder.parts[:2])
@@ -291,7 +292,7 @@ class Estimate:
         """From 0 to count, by steps that grow geometrically."""
         steps = np.arange(self._stretches(binder) + 1).reshape(-1, 1, 1)
         growing = np.round(np.maximum(count, 0) ** (steps / steps[-1])) - 1 + (steps == steps[-1])
-        return np.minimum(count, np.maximum(steps, growing))
+        return np.asarray(np.minimum(count, np.maximum(steps, growing)))
 
     def _with_index(self, index: Floats) -> "Estimate":
         inside = copy(self)
@@ -301,12 +302,12 @@ class Estimate:
     def _shaken(self, u: Term, value: Floats, error: float) -> Floats:
         if not error:
             return value
-        return self._disturbed(value, error * (abs(value) > 2.0**53) if _is_whole(u) else error)
+        return self._disturbed(value, np.where(abs(value) > 2.0**53, error, 0.0) if _is_whole(u) else error)
 
     def _disturbed(self, value: Floats, error: Floats | float) -> Floats:
         if not self.shake:
             return value
-        return value * (1 + error * _SHIFTS[next(self.turns) % len(_SHIFTS)])
+        return np.asarray(value * (1 + error * _SHIFTS[next(self.turns) % len(_SHIFTS)]))
 
     def _shaken_unevenly(self, terms: Floats) -> Floats:
         """Each term of a sum in its own way, so that terms that cancel leave noise."""
@@ -343,6 +344,11 @@ def _has_ranges(u: Term) -> bool:
 _is_whole = lru_cache(maxsize=10_000)(is_whole)
 
 
+def _finite(value: Floats) -> Floats:
+    """An infinity becomes NaN."""
+    return np.asarray(value + (value - value))
+
+
 def _operands(formula: Term) -> tuple[Term, ...]:
     return (negation(formula.parts[0]), formula.parts[1]) if formula.head == "implies" else formula.parts
 
@@ -354,7 +360,8 @@ def _folded(fold: np.ufunc, neutral: float, terms: Floats, reached: Mask) -> Flo
         for way in (1, -1):
             if (np.diff(reached[:, ::way].astype(int), axis=1) <= 0).all():
                 running = fold.accumulate(terms[::way], axis=0)
-                return np.concatenate([np.full_like(terms[:1], neutral), running])[reached.sum((1, 2, 3))]
+                totals = np.concatenate([np.full_like(terms[:1], neutral), running])
+                return np.asarray(totals[reached.sum((1, 2, 3))])
     if math.prod(shape) > _MOST_VALUES:
         return np.full((1, 1), np.nan)
     terms = np.broadcast_to(terms, shape) if reached.all() else np.where(reached, terms, neutral)
@@ -379,7 +386,8 @@ def _special(name: str) -> Callable[..., Floats]:
 def _disturbances(count: int) -> Floats:
     """For each, the shifts of the three rows: none, and then one up and one down, in either order."""
     rng = np.random.default_rng(0)
-    return rng.uniform(0.5, 2, (count, 3, 1)) * rng.choice([-1, 1], (count, 1, 1)) * [[0], [1], [-1]]
+    signs = rng.choice([-1, 1], (count, 1, 1)) * [[0], [1], [-1]]
+    return np.asarray(rng.uniform(0.5, 2, (count, 3, 1)) * signs)
 
 
 _SHIFTS = _disturbances(1009)

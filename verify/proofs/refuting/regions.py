@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 from typing import NamedTuple
 
 import numpy as np
@@ -42,6 +42,7 @@ class Space:
         self.settled = {name_of(x) for x in (*fixed, *(size.use for size in self.sizes))}
         self.stages = plan(self.given, self.unknowns, self.settled)
         self.solved = {name for stage in self.stages if stage.equations for name in stage.names}
+        self.shapes = {u.shape for u in subterms(claim, *given) if u.shape}  # Of its matrices.
         self.has_sequences = any(indices for _, indices in self.unknowns)
 
     @cached_property
@@ -89,11 +90,10 @@ class Space:
         """The columns that meet the hypotheses that are about sizes alone."""
         blocks = {name_of(size.use): Block(row) for row, size in enumerate(self.sizes)}
         own = [hypothesis for hypothesis in self.given if names_in(hypothesis) <= blocks.keys()]
-        shapes = [size for u in subterms(self.claim, *self.given) for size in u.shape]
         with np.errstate(all="ignore"):
             estimate = Estimate(grid, Layout(blocks, {}))
             is_fine = estimate.violation(both(*own), lenient=True) + np.zeros(grid.shape[1]) == 0
-            for size in shapes:
+            for size in chain(*self.shapes):
                 is_fixed = names_in(size) <= blocks.keys() and not size.loose  # No table has a moving shape.
                 is_fine = is_fine & (is_fixed and estimate(size) >= 1)
         return [tuple(map(int, column)) for column in grid.T[is_fine[0]].tolist()]
@@ -111,7 +111,9 @@ class Region:
         self.slots = [Slot(space.unknowns[name], block) for name, block in blocks.items()]
         self.drawer = Drawer(self.slots, reach, np.random.default_rng(seed), is_wild)
         self.dimension = self.drawer.dimension
-        self.terms = max((block.size for block in blocks.values()), default=0)  # Of its largest table.
+        estimate = Estimate(np.zeros((0, 1)), Layout({}, fixed))
+        areas = [math.prod(int(estimate(size).flat[0]) for size in shape) for shape in space.shapes]
+        self.terms = max([0, *areas, *(block.size for block in blocks.values())])  # Of its largest table.
 
     def sample(self, count: int) -> Floats:
         """Round points, and then draws of all kinds."""
@@ -168,7 +170,10 @@ class Region:
     def _repairs(self) -> list[Repair]:
         trial, repairs = np.empty((self.dimension, 6)), []
         for unknown, block in self.slots:
-            trial[block.span] = unknown.folded(np.random.default_rng(block.start).random((block.size, 6)) * 2)
+            values = np.random.default_rng(block.start).random((block.size, 6)) * 2
+            if block.size > 1:  # Steep ones tell a method that is right from one that is lucky.
+                values[:, :2] = np.geomspace([1e-3, 1e3], [1e3, 1e-3], block.size)
+            trial[block.span] = unknown.folded(values)
         for stage in self.space.stages:
             repairs.append(repair_for(stage, self.layout, trial))
             repairs[-1](trial)
@@ -187,7 +192,7 @@ def _lengths(size: Unknown) -> Floats:
     return np.unique(size.clipped(np.array(lengths)))
 
 
-_FITS = (
+_FITS: tuple[Callable[[Rows, int], Rows], ...] = (
     lambda places, old: places * old // len(places),
     lambda places, old: np.minimum(places, old - 1),
     lambda places, old: places % old,

@@ -8,7 +8,7 @@ import numpy as np
 from hcb.maths.arrays import Floats
 from verify.proofs.kernel.terms import subterms
 from verify.proofs.refuting import matrices
-from verify.proofs.refuting.estimates import Estimate, Layout, Mask, name_of
+from verify.proofs.refuting.estimates import Estimate, Layout, Mask, Rows, name_of
 from verify.proofs.refuting.plans import DEFINITE, Constraint, Move, Stage
 
 Repair = Callable[[Floats], None]  # It changes the points in place.
@@ -42,7 +42,7 @@ def _methods(stage: Stage, layout: Layout) -> Iterator[Repair]:
     for level in (0, -1)[:nesting]:
         for way in (1, -1):
             yield partial(_in_turn, plain, recurrent, level, way, layout)
-    rows = [row for name in sorted(stage.names) for row in range(10**9)[layout.blocks[name].span]]
+    rows = np.concatenate([np.r_[layout.blocks[name].span] for name in sorted(stage.names)])
     if stage.equations and len(rows) <= _MOST_UNKNOWNS:
         yield partial(_by_newton, stage, rows, layout)
 
@@ -98,7 +98,7 @@ def _past(bound: Floats, way: Floats, move: Move) -> Floats:
     beyond = bound + way * abs(bound) * (_STRICTLY_INSIDE if is_strict else _INSIDE)
     if move.target.head != "whole":
         return beyond
-    return way * np.ceil(way * (beyond if is_strict else bound)) + (way == 0) * bound
+    return np.where(way == 0, bound, way * np.ceil(way * (beyond if is_strict else bound)))
 
 
 def _make_definite(move: Move, layout: Layout, points: Floats) -> None:
@@ -114,7 +114,7 @@ def _make_definite(move: Move, layout: Layout, points: Floats) -> None:
     points[rows] = np.moveaxis(value, 0, -1)
 
 
-def _by_newton(stage: Stage, rows: list[int], layout: Layout, points: Floats) -> None:
+def _by_newton(stage: Stage, rows: Rows, layout: Layout, points: Floats) -> None:
     """Gauss-Newton steps. On a Bellman equation they are policy iteration."""
     _at_once(stage.moves, layout, points)
     active = np.arange(points.shape[1])

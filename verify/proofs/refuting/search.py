@@ -86,7 +86,8 @@ class Search:
 
     def readings(self, point: Tried, claim: Term | None = None) -> Iterator[Inside]:
         """The point as fractions, in each way that meets the hypotheses: rounded first, then as it is."""
-        column, ways = point.points[:, 0], [snapped, decimal]
+        column = point.points[:, 0]
+        ways: list[Callable[[float], Fraction]] = [snapped, decimal]
         if self.claim.head == "<":  # A tie is a failure, and no climb ends exactly on one.
             ways.append(lambda value: Fraction(value).limit_denominator(100))
         values = column[np.isfinite(column)].tolist()

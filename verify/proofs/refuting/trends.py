@@ -72,10 +72,10 @@ def fails_beyond_floats(search: Search) -> str | None:
 
 def _closes(logarithms: Floats, step: float) -> bool:
     """A margin is safe if it grows, converges to something, or shrinks as a plain power and so never ends."""
-    first, second, last = logarithms.tolist()
+    first, second, last = map(float, logarithms)
     if last >= second - _SETTLED:
         return False
-    pace = step**-0.4  # A slower decay cannot be told from a logarithm's.
+    pace = math.pow(step, -0.4)  # A slower decay cannot be told from a logarithm's.
     if last < math.log(0.1) and last - second < math.log(pace):
         return abs((last - second) - (second - first)) > max(_SETTLED, pace / 5)
     if second - last > 1:
@@ -184,6 +184,8 @@ def toward_large_sizes(search: Search) -> Iterator[Path]:
         batches: list[Tried] = []
         for lengths in _FAR_LENGTHS[::-1]:
             ladder = [tuple(int(n) for n in np.where(grows, length, others(length))) for length in lengths]
+            if not all(map(search.space.allows, ladder)):
+                continue
             if not _is_affordable(search, ladder, batches, _FAR_WORK // len(ways)):
                 break
             regions = [search.region(sizes) for sizes in ladder]

@@ -10,7 +10,7 @@ import sympy as sp
 from mpmath import mpf
 
 from verify.claims.comparison import Numeric
-from verify.optimising.edges import edge
+from verify.optimising.edges import Edge, edge
 from verify.proofs.kernel.evaluation import PRECISIONS
 from verify.proofs.kernel.intervals import Intervals, Value
 from verify.proofs.kernel.terms import SYMBOLS, Term, real, replaced, subterms, term
@@ -22,6 +22,7 @@ from verify.proofs.refuting.search import Search
 from verify.proofs.refuting.unknowns import Unknown, names_in
 
 SCALE = "Both sides are shown divided by"
+_LONGEST = 10**20  # A term of a recurrence with a larger denominator is shown by its first digits.
 _MOST_BOUNDARIES, _EVALUATIONS = 8, 50
 
 
@@ -65,7 +66,8 @@ def value_of(search: Search, inside: Inside, x: Term) -> sp.Expr:
     """An irrational value is given by the formula that it was solved with, or else by 15 digits."""
     value = inside.box[x]
     if isinstance(value, Fraction):
-        return sp.Rational(value)
+        is_long = x.parts and name_of(x) in search.space.solved and value.denominator > _LONGEST
+        return sp.Float(sp.Rational(value), 15) if is_long else sp.Rational(value)
     digits = sp.Float(sp.Rational(value[0]), 15)
     exact = {y: term(v) for y, v in inside.point.items() if y is x or isinstance(inside.box[y], Fraction)}
     for move in (move for stage in search.space.stages for move in stage.moves if move.target is x):
@@ -116,10 +118,11 @@ def _boundary(
         return bool(point and search.shows(point, holds))
 
     start = float(column[row])
+    found: Edge[int] | Edge[float] | None
     if unknown.is_whole:
         found = edge(fails, int(start), int(unknown.clipped(np.array(end))), _EVALUATIONS)
     else:
-        found = edge(fails, start, end, _EVALUATIONS)  # type: ignore[assignment]
+        found = edge(fails, start, end, _EVALUATIONS)
     if found and is_confirmed(found.fails_at, False) and is_confirmed(found.holds_at, True):
         return found.fails_at, found.holds_at
     return None

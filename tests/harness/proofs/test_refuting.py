@@ -109,8 +109,9 @@ def test_a_witness_is_small_round_and_exact(judge, comparison, hypotheses, at):
         (at_most(total(sqrt(count[t])), sqrt(2 * m)), [Eq(total(count[t]), m), n <= m]),
         (at_least(total(p[t] * v[t] ** 3), 0), [Eq(total(p[t]), 1), Eq(total(p[t] * v[t]), 0)]),
         (at_most(total(z[t]), n * z[1]), [n >= 150, for_all(z[t] <= z[t + 1], ROUNDS)]),
+        (at_most(z[n], 100), [for_all(z[t] <= 1 + Sum(z[m], (m, 1, t - 1)), ROUNDS)]),  # They may double.
     ],
-    ids=["irrational-recurrence", "sphere", "counts", "two-moments", "large-sizes"],
+    ids=["irrational-recurrence", "sphere", "counts", "two-moments", "large-sizes", "running-bound"],
 )
 def test_a_witness_meets_its_hypotheses_and_replays(bound, hypotheses):
     def claim(comparison):

@@ -160,6 +160,7 @@ class Drawer:
         position = np.where(rng.random(count) < 0.5, _positions(block, 0), _positions(block, -1))
         length = position.max(axis=0)
         position = np.where(rng.random(count) < 0.8, position, length + 1 - position)
+        little = 10 ** rng.uniform(-2.5, 0, count)
         level, other_level = rng.choice([*unknown.landmarks, -1, 0.5, 2], (2, count))
         return [
             lambda: scale * rng.random(shape),
@@ -179,8 +180,10 @@ class Drawer:
             lambda: np.where(position <= length * rng.random(count), level, other_level),
             lambda: scale * (_diagonal(block) * abs(signed(-1, 1, shape)) ** rng.integers(2, size=count)),
             lambda: scale * rng.random(shape) ** 8,
+            lambda: _diagonal(block) + little * rng.random(shape),  # As a chain that mixes slowly.
+            lambda: peer + little * rng.random(shape),
             lambda: peer * rng.choice([1, 1, -1, 2], count),
-            lambda: peer * (1 + abs(signed(-2.5, 0, (count,))) * rng.standard_normal(shape)),
+            lambda: peer * (1 + little * rng.standard_normal(shape)),
         ]
 
     def _indices(self, block: Block, count: int) -> list[Kind]:

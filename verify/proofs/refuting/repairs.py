@@ -6,10 +6,12 @@ from functools import partial
 import numpy as np
 
 from hcb.maths.arrays import Floats
-from verify.proofs.kernel.terms import subterms
+from verify.proofs.kernel.terms import TOTALS, subterms
 from verify.proofs.refuting import matrices
 from verify.proofs.refuting.estimates import Estimate, Layout, Mask, Rows, name_of
 from verify.proofs.refuting.plans import DEFINITE, Constraint, Move, Stage
+from verify.proofs.refuting.solving import entries_in
+from verify.proofs.refuting.unknowns import names_in
 
 Repair = Callable[[Floats], None]  # It changes the points in place.
 Only = tuple[int, float] | None  # One binder, by its place among the others, and one value of its index.
@@ -49,9 +51,10 @@ def _methods(stage: Stage, layout: Layout) -> Iterator[Repair]:
 
 def _is_recurrent(move: Move, stage: Stage) -> bool:
     """Whether it runs over an index, and reads other terms that its stage settles."""
-    others = (u for u in subterms(move.value) if u is not move.target and u.head in ("real", "whole"))
+    others = (x for x in entries_in(move.value) if x is not move.target)
+    totals = (u for u in subterms(move.value) if u.head in TOTALS)
     is_own_range = all(binder.head == "all" for binder in move.where.binders)
-    return bool(move.where.binders) and is_own_range and any(name_of(u) in stage.names for u in others)
+    return bool(move.where.binders and is_own_range and names_in(*others, *totals) & stage.names)
 
 
 def _at_once(moves: Sequence[Move], layout: Layout, points: Floats, only: Only = None) -> None:

@@ -44,15 +44,18 @@ def explain(make: Callable[..., Any], algorithm: Algorithm, failed: Match) -> tu
     near-ties are the candidate's own.
     """
     right, further = algorithm.conventions[failed.conventions[0]], partial(_further, make, algorithm)
-    runs, left = [failed, *further(right, 0)], []
-    for name, makers in algorithm.variants.items():
-        for maker in makers:
-            ties: list[bool] = []
+    runs = [failed, *further(right, 0)]
+
+    def fits(maker: Maker) -> bool:
+        ties: list[bool] = []
+        with suppress(*BREAKDOWNS):
             if not all(_explains(maker, run, ties) for run in runs) or _only_permits(ties, right, runs):
-                continue
+                return False
             steered = algorithm.slow_start or all(_explains(maker, run, []) for run in further(maker, 1))
-            if steered and _draws_as(make, algorithm, maker):
-                left.append((name, maker))
+            return bool(steered) and _draws_as(make, algorithm, maker)
+        return False
+
+    left = [(name, maker) for name, makers in algorithm.variants.items() for maker in makers if fits(maker)]
     names = [name for name, _ in left]
     if not algorithm.randomised and all(_is_first(round.action) for run in runs for round in run.decided):
         # Many faults give that play, and the learner's scores may tell them apart.

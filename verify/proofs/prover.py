@@ -12,7 +12,7 @@ from verify.proofs.checking import CheckedBy, checked
 from verify.proofs.kernel import certificates
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.rules import Step
-from verify.proofs.kernel.terms import RELATIONS, Refused, Term, subterms
+from verify.proofs.kernel.terms import RELATIONS, Term, subterms
 from verify.proofs.printing import Printer
 from verify.proofs.reading.statement import Statement
 from verify.proofs.tactics.arithmetic.leaves import Uncertified
@@ -21,7 +21,7 @@ from verify.proofs.tactics.generalising import MANY_TERMS, TOO_MANY_TERMS, gener
 from verify.proofs.tactics.methods import METHODS
 from verify.proofs.tactics.proof import Proof, Script, finished
 from verify.proofs.tactics.relevance import has_totals
-from verify.proofs.tactics.search import PATIENT, QUICK, Search
+from verify.proofs.tactics.search import DOES_NOT_APPLY, PATIENT, QUICK, Search
 from verify.proofs.tactics.sums import lemmas
 
 # The effort of arithmetic, and how many methods may nest. Most lemmas need little of either.
@@ -55,7 +55,7 @@ class Stuck:
 
 def prove(statement: Statement, work: int = WORK_ON_A_STATEMENT) -> Proved | Stuck:
     search, printer = Search(METHODS, Budget(work), statement.indices), Printer(statement.indices)
-    with contextlib.suppress(Exhausted, Refused):
+    with contextlib.suppress(Exhausted, *DOES_NOT_APPLY):
         goal, script, assumed = _with_conditions(statement, search)
         for proof in _attempts(script.goal, search):
             if proof and (found := _checked(goal, script.then(proof))):
@@ -77,7 +77,7 @@ def _attempts(goal: Goal, search: Search) -> Iterator[Proof | None]:
 def follows(goal: Goal) -> bool:
     """Whether a side condition is easily shown. The kernel checks that too."""
     search = Search(METHODS, Budget(WORK_ON_A_CONDITION), {})
-    with contextlib.suppress(Exhausted, Refused):
+    with contextlib.suppress(Exhausted, *DOES_NOT_APPLY):
         proof = search.follows(goal)
         return proof is not None and _checked(goal, proof) is not None
     return False
@@ -110,7 +110,7 @@ def _checked(goal: Goal, proof: Proof) -> tuple[tuple[Step, ...], CheckedBy] | N
     try:
         steps = tuple(finished(proof, frozenset(goal.given))[0])
         return steps, checked([goal], steps)
-    except (Uncertified, Refused):
+    except (Uncertified, *DOES_NOT_APPLY):
         return None
 
 

@@ -46,10 +46,12 @@ def without(atom: Term, signs: dict[Term, Term], script: Script, algebra: Algebr
         Scaled(way, r, sign) for r, sign in signs.items() for way in ((1, -1) if r.head == "==" else (1,))
     ]
     found = []
-    for flat in (side for side in sides if side.slope == 0 and side.relation.head != "=="):
+    for flat in (side for side in sides if side.slope == 0):
         row = algebra.row(flat.relation)
-        conclusion = flat.relation.with_parts(ZERO, row.p.by_power_of(atom)[0].as_term())
-        found.append(_derived(conclusion, [(ONE, *row.factors), (-atom, flat.sign)], script, algebra))
+        head = "<" if flat.relation.head == "<" else "<="
+        conclusion = Term(head, (ZERO, flat.way * row.p.by_power_of(atom)[0].as_term()))
+        summands = [(term(flat.way), *row.factors), (-flat.way * atom, flat.sign)]
+        found.append(_derived(conclusion, summands, script, algebra))
     for rising, falling in permutations(sides, 2):
         if rising.slope > 0 > falling.slope and rising.relation is not falling.relation:
             crossed = [

@@ -71,7 +71,10 @@ class Leaves:
         return self.oracle.check(relations, algebra, SOLVER_STEPS, self.budget).core
 
     def _smallest(self, relations: list[Term], algebra: Algebra) -> list[Term]:
-        core = self._core(relations, algebra) or relations
+        core, model = self.oracle.check(relations, algebra, SOLVER_STEPS, self.budget)
+        if model is not None:  # A simplification has lost something.
+            raise Uncertified
+        core = core or relations
         for relation in sorted(core, key=lambda r: -algebra.row(r).p.degree):
             if relation in core and algebra.row(relation).p.degree > 1 and len(core) > 2:
                 core = self._core([other for other in core if other is not relation], algebra) or core

@@ -71,6 +71,23 @@ def _replaced(side: sp.Expr, old: sp.Expr, new: sp.Expr) -> sp.Expr:
     return side.xreplace({total: sp.Sum(new, *total.limits[depth:]) for total in merged})
 
 
+def typeset(bound: sp.Expr) -> str:
+    """Its LaTeX, with the roots that sympy takes apart put together again."""
+
+    def under_one_root(product: sp.Expr) -> sp.Expr:
+        roots, others = sp.sift(product.args, lambda u: u.is_Pow and u.exp is sp.S.Half, binary=True)
+        inside = sp.latex(sp.Mul(*(root.base for root in roots)))
+        return sp.Mul(*others, sp.Symbol(rf"\sqrt{{{inside}}}")) if len(roots) > 1 else product
+
+    return str(sp.latex(bound.replace(lambda part: part.is_Mul, under_one_root)))
+
+
+def within_rate(bound: sp.Expr, stated: sp.Expr, *growing: sp.Symbol) -> list[verify.Comparison]:
+    """That a bound has the order which `verify.order_of` finds, and that order is within the stated one."""
+    order = verify.order_of(bound, *growing)
+    return [verify.big_o(bound, order, *growing), verify.big_o(order, stated, *growing)]
+
+
 def sequences(names: str, **assumptions: bool) -> list[sp.IndexedBase]:
     """Real sequences or arrays, whose every term meets the assumptions."""
     return [sp.IndexedBase(name, real=True, **assumptions) for name in names.split()]

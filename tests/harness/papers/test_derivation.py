@@ -5,7 +5,7 @@ import sympy as sp
 
 import verify
 from verify.papers.baheri import analysis
-from verify.papers.derivation import Derivation, counts, sequences
+from verify.papers.derivation import Derivation, counts, sequences, typeset
 from verify.papers.li import set_analysis
 from verify.papers.li.counting import T, m
 from verify.papers.li.set_bounds import K
@@ -36,3 +36,7 @@ def test_the_derived_bounds_are_those_of_a_derivation_on_paper():
     assert sp.expand(analysis.REGRET.bound**2 - (4 * beta**2 + sp.S.Half) * rounds * gamma) == 0
     assert analysis.VIOLATION.bound == analysis.REGRET.bound
     assert sp.expand(set_analysis.CUCB_REGRET - (4 * sp.sqrt(m * K * T * sp.log(T)) + m + 2 * m * K)) == 0
+
+
+def test_a_bound_is_typeset_under_one_root():
+    assert typeset(4 * sp.sqrt(a * b) + sp.sqrt(a)) == r"4 \sqrt{a b} + \sqrt{a}"

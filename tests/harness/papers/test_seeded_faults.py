@@ -5,6 +5,7 @@ The faultless twins are the claims themselves, which the audit runs against its 
 
 import dataclasses
 import importlib
+from functools import partial
 
 import numpy as np
 import pytest
@@ -70,6 +71,10 @@ def without_log(oracle):
     return lambda log, *others: oracle(0.0, *others)
 
 
+def with_zeta(factory, spec, rng, *, zeta=1.2):
+    return factory(spec, rng, zeta=100 * zeta)
+
+
 def greedy_sampler(algorithm):
     return lambda name: misinformed(algorithm(name), norm_bound=0)
 
@@ -132,7 +137,11 @@ FAULTS = {
         plays("random"),
         "hcb.thm2.violation cmab.cucb.regret cmab.trigger.regret cmab.theorem cmab.theorem.ovi "
         "cmab.theorem.pmc cmab.ovi.gap-dependent standard.ucb1.regret standard.moss.regret "
-        "standard.ucb-v.regret standard.exp3.regret",
+        "standard.exp3.regret",
+    ),
+    "UCB-V's bonus is huge": (
+        learners(lambda factory, problem: partial(with_zeta, factory)),
+        "standard.ucb-v.regret",
     ),
     "the episodic solver returns noise": (
         returns(hcb.Episodic, "q_values", lambda q: 30 * noisy(0 * q)),

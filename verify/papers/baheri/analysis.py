@@ -7,7 +7,7 @@ import sympy as sp
 import verify
 from verify.papers.baheri import NOTATION, PAPER, bounds
 from verify.papers.baheri.bounds import T, d, lam
-from verify.papers.derivation import Derivation, counts, sequences
+from verify.papers.derivation import Derivation, counts, sequences, typeset
 
 step = partial(verify.symbolic, paper=PAPER, notation=NOTATION, role="step", source="Theorem 4, step 2")
 
@@ -124,7 +124,7 @@ def _summed(loss: sp.Expr, *each_round: sp.Rel) -> Derivation:
     )
 
 
-best, mean, estimate, cost, cost_estimate = sequences("mustar mu muhat c chat")
+best, mean, estimate, cost, cost_estimate = sequences("mu_best mu muhat c chat")
 threshold = sp.Symbol("tau", real=True)
 REGRET = _summed(
     best[t] - mean[t],
@@ -149,8 +149,8 @@ _FROM_THE_ELLIPSOIDS = [
     "hcb.thm1.repaired.chain",
     source="Theorem 1",
     rests_on=_FROM_THE_ELLIPSOIDS,
-    reading="While all intervals hold, the best feasible path is admissible. So its mean `mustar` is at most "
-    "its own upper bound, and that at most the upper bound of the leaf played. Means lie in `[0, 1]`.",
+    reading="While all intervals hold, the best feasible path is admissible. So its mean `mu_best` is at "
+    "most its own upper bound, and that at most the upper bound of the leaf played. Means lie in `[0, 1]`.",
 )
 def regret() -> verify.Comparison:
     """While all intervals hold, `R_T^+` is at most `B_T`."""
@@ -170,7 +170,7 @@ def violation() -> verify.Comparison:
 
 
 def formula(bound: sp.Expr) -> str:
-    return str(sp.latex(bound, symbol_names={last_radius: r"\beta_T"}))
+    return typeset(bound.xreplace({last_radius: sp.Symbol("beta_T", positive=True)}))
 
 
 def explicit(bound: sp.Expr) -> sp.Expr:

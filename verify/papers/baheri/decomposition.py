@@ -107,7 +107,7 @@ _ANY_TABLES = (
 
 S, A, s, u, a = counts("S A s u a")
 STATES, NEXT, ACTIONS = (s, 1, S), (u, 1, S), (a, 1, A)
-Q, Q_high = sequences("Qstar Q^H")  # The second is Q^H(x(s), g(a)).
+Q, Q_high = sequences("Q_opt Q^H")  # The second is Q^H(x(s), g(a)).
 (P,) = sequences("P", nonnegative=True)
 eps, gamma = sp.symbols("epsilon gamma", nonnegative=True)
 
@@ -260,7 +260,7 @@ def upper_retained(hierarchy: dict[str, Any]) -> Any:
     return values.at_most(values.gap, eps / (1 - values.mdp.discount), eps)
 
 
-V, W, r = sequences("Vstar W r")
+V, W, r = sequences("V_opt W r")
 WORST = verify.max_over(V[s] - W[s], STATES)
 
 

@@ -189,10 +189,11 @@ sublinear = partial(
 
 
 def worst_over_gaps(make: str, rng: np.random.Generator, horizons: tuple[int, int]) -> Any:
+    """The best feasible leaf is not the first, on which a learner that never explores would settle."""
     features, costs, regrets = [[0] * 4] * 2 + np.eye(4).tolist(), [[0, 0, 0, 0], [0, 0, 0, 1]], []
     for gap in np.geomspace(horizons[1] ** -0.5, 0.5, 7):
         problem = hcb.Hierarchical(
-            [-1, -1, 0, 0, 1, 1], features, [0.5, 0.5 - gap, 0.5 - gap, 0.6], costs, [1, 0.5], 0.3
+            [-1, -1, 0, 0, 1, 1], features, [0.5 - gap, 0.5 - gap, 0.5, 0.6], costs, [1, 0.5], 0.3
         )
         run = hcb.simulate(make, problem, horizons[1], rng, settings={"delta": 0.05}, checkpoints=horizons)
         regrets.append(run.positive_regret)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import hcb
 import verify
-from verify.papers.derivation import Derivation, sequences
+from verify.papers.derivation import Derivation, sequences, within_rate
 from verify.papers.li import PAPER, theorem
 from verify.papers.li.counting import ARMS, T, delta, i, m, w, z
 from verify.papers.li.coverage import SLIDE
@@ -78,7 +78,7 @@ def constants() -> Any:
     rests_on=["cmab.theorem.chain", "cmab.pmc.constants"],
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",
-    budget=verify.Budget(instances=8, samples=20),
+    budget=verify.Budget(instances=8, samples=30),
     deep=verify.Budget(instances=24, samples=96, given={"rounds": 2_000_000}),
 )
 def main_theorem(rng: Any, problem: hcb.Coverage, rounds: int, make: str = "cucb-mt") -> Any:
@@ -105,9 +105,8 @@ def main_theorem(rng: Any, problem: hcb.Coverage, rounds: int, make: str = "cucb
 def rate(power: Any = 1) -> Any:
     """The main theorem gives PMC-GD the rate `sqrt(K U V T)`, up to a logarithm, as does our own bound."""
     stated = sp.sqrt(K * U * V**power * T * sp.log(U * T)) + U * V + K
-    return [
-        verify.big_o(bound.subs(delta, 1 / T), stated, K, U, V, T) for bound in (BY_THE_THEOREM, GOODS_REGRET)
-    ]
+    by_the_theorem, own = (bound.subs(delta, 1 / T) for bound in (BY_THE_THEOREM, GOODS_REGRET))
+    return [*within_rate(by_the_theorem, stated, K, U, V, T), verify.big_o(own, stated, K, U, V, T)]
 
 
 @verify.symbolic(

@@ -37,7 +37,7 @@ F, G = within_ball(H - h), within_ball(2 * (H - h))
 )
 def radii() -> list[verify.Comparison]:
     """EVI meets both concentration conditions with `F = (H - h) sqrt(2 S L)/2`, `G = 2 F`, `I = J = 0`."""
-    p, hat, v, star = sequences("p phat v vstar", nonnegative=True)
+    p, hat, v, star = sequences("p phat v v_best", nonnegative=True)
     distance = sp.Sum(abs(p[u] - hat[u]), NEXT)
 
     def condition(weight: sp.Expr, span: sp.Expr) -> verify.Comparison:
@@ -85,7 +85,7 @@ COVERED = (
 FAILURE = with_failure(sp.S.Zero, delta, H * T)
 REGRET = COVERED.bound + FAILURE
 # With two steps and one start, the first actions are UCB's arms, and half the L1 radius is its radius.
-ACTION_REGRET = ARM_REGRET.xreplace({L: within_ball(1) ** 2})
+ACTION_REGRET = ARM_REGRET.xreplace({L: within_ball(sp.S.One) ** 2})
 
 
 @step(

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 import hcb
 import verify
+from verify.papers.derivation import typeset
 from verify.papers.li import PAPER, evi_analysis, ovi_analysis, theorem
 from verify.papers.li import mdp_bounds as bounds
 from verify.papers.li import mdp_oracle as oracle
@@ -150,7 +151,7 @@ def decomposition(mdp: hcb.Episodic, rounds: int, delta: float, seed: int, with_
     source="Result (for MDPs)",
     reading="A check that the steps of OVI's analysis are about our OVI, with up to 5 states and steps. It "
     "takes the last episode of a run, and the pairs whose empirical moments are within cmab.ovi.moment.",
-    formula=rf"\phi \le {sp.latex(ovi_analysis.BONUS.bound)}, \quad U - D \le \hat p^\top (U' - D') + 2\phi",
+    formula=rf"\phi \le {typeset(ovi_analysis.BONUS.bound)}, \quad U - D \le \hat p^\top (U' - D') + 2\phi",
     role="step",
     rests_on=["cmab.ovi.bonus", "cmab.ovi.scores"],
     control={"copies": 1},
@@ -222,7 +223,7 @@ def main_theorem(rng: Any, mdp: hcb.Episodic, rounds: int, make: str = "evi") ->
     "two instances. One has the constants of cmab.ovi.constants. The other, which is the smaller at these "
     "sizes, takes each moment in the two radii at its largest.",
     rests_on=["cmab.theorem.chain", "cmab.ovi.constants", "cmab.decomposition", "cmab.ovi.radii"],
-    budget=verify.Budget(instances=4, samples=12),
+    budget=verify.Budget(instances=4, samples=24),
 )
 def on_ovi(rng: Any, mdp: hcb.Episodic, rounds: int, make: str = "ovi") -> Any:
     """CUCB-MT's mean regret is at most the main theorem's bound, when its oracle is OVI."""

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import hcb
 import verify
+from verify.papers.derivation import typeset, within_rate
 from verify.papers.li import PAPER, evi_analysis, theorem
 from verify.papers.li import mdp_bounds as bounds
 from verify.papers.li import mdp_oracle as oracle
@@ -151,8 +152,8 @@ def _against_its_bound(rng: np.random.Generator) -> verify.Plot:
     "UCB.",
     note="The first bound is loose: on typical instances random play meets it until `T` is 30,000 to 20 "
     "million. The second is what catches a learner with no bonus, which gives up a risky action for good.",
-    formula=rf"E\,R_T \le {sp.latex(evi_analysis.REGRET)}, \quad E\,R_T \le \sum_{{\Delta > 0}} "
-    rf"\left({sp.latex(evi_analysis.ACTION_REGRET)}\right) + {sp.latex(evi_analysis.FAILURE)} \text{{ if }} "
+    formula=rf"E\,R_T \le {typeset(evi_analysis.REGRET)}, \quad E\,R_T \le \sum_{{\Delta > 0}} "
+    rf"\left({typeset(evi_analysis.ACTION_REGRET)}\right) + {typeset(evi_analysis.FAILURE)} \text{{ if }} "
     "H = 2",
     rests_on=["cmab.evi.chain", "cmab.ucb.chain", "cmab.failure"],
     control={"make": "random"},
@@ -243,8 +244,10 @@ def cost(states: int, actions: int, radius: float, seed: int, sorts_once: bool =
 def rate(power: int = 4) -> Any:
     """The main theorem, and EVI's own bound, each give the rate `sqrt(H^4 S^2 A T)` up to logarithms."""
     stated = sp.sqrt(H**power * S**2 * A * T * L) + H**2 * S**2 * A
-    derived = evi_analysis.by_the_theorem(), evi_analysis.REGRET
-    return [verify.big_o(bound.subs(delta, 1 / T), stated, H, S, A, T, L) for bound in derived]
+    by_the_theorem, own = (
+        bound.subs(delta, 1 / T) for bound in (evi_analysis.by_the_theorem(), evi_analysis.REGRET)
+    )
+    return [*within_rate(by_the_theorem, stated, H, S, A, T, L), verify.big_o(own, stated, H, S, A, T, L)]
 
 
 @verify.symbolic(

@@ -124,8 +124,10 @@ def dimensions(power: int = 3) -> Any:
     """
     log = sp.log(S * A * H * T)
     stated = sp.sqrt(H**power * S * A * T * log) + H**3 * S**2 * A * log**2
-    bound = ovi_analysis.by_the_theorem().subs(L, LARGER_LOG).subs(delta, 1 / T)
-    return verify.big_o(bound, stated, H, S, A, T)
+    bound = ovi_analysis.by_the_theorem().subs(delta, 1 / T)
+    order = verify.order_of(bound, H, S, A, T, L)
+    with_logarithms = order.subs(L, LARGER_LOG.subs(delta, 1 / T))
+    return [verify.big_o(bound, order, H, S, A, T, L), verify.big_o(with_logarithms, stated, H, S, A, T)]
 
 
 @verify.symbolic(

@@ -37,7 +37,7 @@ step = partial(verify.symbolic, paper=PAPER, notation=OVI_ANALYSIS, role="step",
 
 w = sp.Symbol("w", positive=True)
 sigma, gamma = sp.symbols("sigma gamma", nonnegative=True)
-p, hat, upper, lower, star = sequences("p phat U D Vstar", nonnegative=True)
+p, hat, upper, lower, star = sequences("p phat U D V_opt", nonnegative=True)
 
 
 def at_width(radius: sp.Expr, moments: dict[sp.Symbol, sp.Expr]) -> sp.Expr:
@@ -141,7 +141,7 @@ DRIFT = at_width(UNIFORM, {square: gamma**2})  # Concentration 2 at x = U - V*, 
 @step(
     "cmab.ovi.bonus",
     rests_on=["cmab.ovi.deviation", "cmab.ovi.moment"],
-    reading="`variance` and `spread` are the two empirical moments in the bonus.",
+    reading="The variance and the spread are the two empirical moments in the bonus.",
 )
 def bonus() -> verify.Comparison:
     """OVI's bonus is at most `2 sqrt(L) (sigma + 2 gamma) w + (6 sqrt(S) + 3) H L w^2`."""
@@ -154,7 +154,7 @@ def _rising(value: sp.Expr) -> sp.Expr:
 
 
 def _variance() -> Derivation:
-    ahead = sequences("Vnext", nonnegative=True)[0][h, s]
+    ahead = sequences("V_next", nonnegative=True)[0][h, s]
     drops = flow(lambda step, state: _rising(star[step, state])).conclusion
     return (
         Derivation(visited(onward(star[h + 1, u] ** 2) - ahead**2))
@@ -173,7 +173,7 @@ def _variance() -> Derivation:
     "cmab.ovi.variance.chain",
     rests_on=["cmab.mdp.flow"],
     reading="`p` and `q` are the rows and occupancies of any policy. Rewards are not negative, so `V^*` is "
-    "at least `Vnext`, its mean at the next step. The proof follows `2 H V^* - (V^*)^2` along an episode.",
+    "at least `V_next`, its mean at the next step. The proof follows `2 H V^* - (V^*)^2` along an episode.",
 )
 def total_variance() -> verify.Comparison:
     """Under any policy, the sum of `q sigma^2` is at most `H^2`."""
@@ -196,8 +196,8 @@ WIDENING = (
 @step(
     "cmab.ovi.gap",
     rests_on=["cmab.ovi.scores", "cmab.concentration2"],
-    reading="`g` is the gap `U - D` at a state whose action has been seen. `gbar` and `ghat` are the true "
-    "and the empirical mean of the next step's gap. Every moment is at most `H^2`.",
+    reading="`g` is the gap `U - D` at a state whose action has been seen. `bar(g)` and `hat(g)` are the "
+    "true and the empirical mean of the next step's gap. Every moment is at most `H^2`.",
 )
 def gap() -> verify.Comparison:
     """A seen pair widens the gap by at most `e = 10 H sqrt(S L) w`. An unseen one widens it by up to `H`."""
@@ -207,12 +207,12 @@ def gap() -> verify.Comparison:
 @step(
     "cmab.ovi.gap.step",
     rests_on=["cmab.minkowski"],
-    reading="`q` and `qprime` are the chances of the states at this step and the next, under the policy. "
-    "`gprime` is the next gap, and `gbar` its mean from a state.",
+    reading="`q` and `q_next` are the chances of the states at this step and the next, under the policy. "
+    "`g_next` is the next gap, and `bar(g)` its mean from a state.",
 )
 def gap_step() -> list[verify.Comparison]:
     """In root mean square, a step's gap is at most its widening plus the next step's gap."""
-    following, row, g, e, ahead, later = sequences("qprime P g e gbar gprime", nonnegative=True)
+    following, row, g, e, ahead, later = sequences("q_next P g e gbar g_next", nonnegative=True)
 
     def size(term: sp.Expr) -> sp.Expr:
         return sp.sqrt(sp.Sum(q[s] * term**2, STATES))

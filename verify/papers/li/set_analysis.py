@@ -5,7 +5,7 @@ from functools import partial
 import sympy as sp
 
 import verify
-from verify.papers.derivation import Derivation, sequences
+from verify.papers.derivation import Derivation, sequences, typeset
 from verify.papers.li import PAPER, set_bounds
 from verify.papers.li.counting import ARMS, ROUNDS, T, counted, i, m, t, w, with_failure, x, z
 from verify.papers.li.notation import BANDITS, COUNTING, COVERAGE
@@ -17,7 +17,7 @@ UCB_SLIDE = "Upper confidence bound (UCB)"
 (gap,) = sequences("Delta", positive=True)
 mu, estimate, upper = sequences("mu muhat U")
 earlier, chosen = sequences("n y", nonnegative=True)
-best = sp.Symbol("mustar", real=True)
+best = sp.Symbol("mu_best", real=True)
 _AT_ONE_OVER_T = {L: sp.log(T)}
 _MISSED = 2 * m / T  # The chance that some interval fails, by cmab.hoeffding.union.
 
@@ -41,8 +41,8 @@ UCB_FAILURE = with_failure(sp.S.Zero, _MISSED, T)
     source=UCB_SLIDE,
     rests_on=["cmab.hoeffding.union", "cmab.ucb.rule", "cmab.ucb.pulls"],
     reading="The sum is over the worse arms, and `L = log(1/delta)`. Before its last pull, arm `i` had `n_i` "
-    "pulls and the estimate `muhat_i`. Its interval held, and its index was at least the best arm's, and so "
-    "at least `mustar`. Both hypotheses are multiplied by `sqrt(n_i)`, so that they cover `n_i = 0`.",
+    "pulls and the estimate `hat(mu)_i`. Its interval held, and its index was at least the best arm's, and "
+    "so at least `mu_best`. Both hypotheses are multiplied by `sqrt(n_i)`, so that they cover `n_i = 0`.",
 )
 def ucb() -> verify.Comparison:
     """While all intervals hold, UCB's regret is at most the sum of `4 L/Delta_i + Delta_i`."""
@@ -54,7 +54,7 @@ def ucb() -> verify.Comparison:
     source=UCB_SLIDE,
     rests_on=["cmab.ucb.chain"],
     reading="Arm `i` is pulled `N_i` times. Gaps below `epsilon` cost `epsilon` a round at most, and the "
-    "others keep their bound. The best `epsilon` is found by `verify.minimise`.",
+    "others keep their bound. The best `epsilon` is derived.",
 )
 def gap_free() -> list[verify.Comparison]:
     """Whatever the gaps, the regret is then at most `4 sqrt(m T L) + m`."""
@@ -123,7 +123,7 @@ TRIGGER_REGRET = with_failure(B * CUCB.bound, _MISSED, r_max * T).xreplace(_AT_O
     source="Combinatorial UCB",
     rests_on=["cmab.cucb.coverage", "cmab.cucb.rule", "cmab.cucb.widths", "cmab.counting"],
     reading="`y_i` is 1 for the arms of the best set, and `L = log(1/delta)`. `U` is the index clipped at 1, "
-    "which keeps the order of the indices. An unseen arm has `muhat = 1`.",
+    "which keeps the order of the indices. An unseen arm has `hat(mu) = 1`.",
 )
 def cucb() -> verify.Comparison:
     """While all intervals hold, CUCB's regret is at most `m + 4 sqrt(m K T L)`."""
@@ -140,7 +140,7 @@ GOODS = (
     .since(sp.ceiling(m / K) <= m / K + 1)
 )
 GOODS_REGRET = sp.expand(GOODS.bound).xreplace({m: U, _level: GOODS_LEVEL})
-GOODS_FORMULA = sp.latex(GOODS_REGRET)
+GOODS_FORMULA = typeset(GOODS_REGRET)
 
 
 @step(

@@ -8,7 +8,7 @@ from functools import partial
 import sympy as sp
 
 import verify
-from verify.papers.derivation import Derivation, counts, sequences
+from verify.papers.derivation import Derivation, counts, sequences, typeset
 from verify.papers.li import PAPER
 from verify.papers.li.counting import ARMS, OUTCOMES, T, counted, delta, i, j, m, mean, w, z
 from verify.papers.li.notation import COUNTING, MAIN_THEOREM
@@ -34,13 +34,13 @@ def arm_loss(first: sp.Expr, second: sp.Expr, unseen: sp.Expr) -> sp.Expr:
 @step(
     "cmab.decomposition.arm",
     source="Analysis",
-    reading="For one arm. `mutilde` is the oracle's mean, `v` its weights, and `vstar` those of the best "
+    reading="For one arm. `tilde(mu)` is the oracle's mean, `v` its weights, and `v_best` those of the best "
     "action under the true mean. `b_1` and `b_2` are the two radii, and the three hypotheses on them are the "
     "confidence region and the two concentration conditions. They say nothing of an unseen arm.",
 )
 def one_arm() -> verify.Comparison:
     """An arm's term in the smoothness condition is at most `2 b_1 + b_2`, or `bar(w) d` if it is unseen."""
-    mu, hat, tilde, v, star = sequences("mu muhat mutilde v vstar", nonnegative=True)
+    mu, hat, tilde, v, star = sequences("mu muhat mutilde v v_best", nonnegative=True)
     first, second, unseen = sp.symbols("b_1 b_2 z", nonnegative=True)
     coordinates, seen = (k, 1, d), 1 - unseen
 
@@ -66,13 +66,13 @@ def one_arm() -> verify.Comparison:
     "cmab.decomposition.chain",
     source="Analysis",
     rests_on=["cmab.decomposition.arm"],
-    reading="`rstar` and `r` are the true values of the best action and of the one played, and `rtilde` is "
-    "the oracle's. `s_i` is arm `i`'s term in the smoothness condition. The hypotheses are the theorem's: a "
-    "joint oracle whose region holds the truth, and smoothness.",
+    reading="`r_best` and `r` are the true values of the best action and of the one played, and `tilde(r)` "
+    "is the oracle's. `s_i` is arm `i`'s term in the smoothness condition. The hypotheses are the theorem's: "
+    "a joint oracle whose region holds the truth, and smoothness.",
 )
 def decomposition() -> verify.Comparison:
     """Under both concentration conditions, a round's `alpha`-regret is within the slide's last line."""
-    alpha, best, played, hoped = sp.symbols("alpha rstar r rtilde", nonnegative=True)
+    alpha, best, played, hoped = sp.symbols("alpha r_best r rtilde", nonnegative=True)
     (term,) = sequences("s", nonnegative=True)
     first, second = F[i] * w[i] + I_bar * w[i] ** 2, G[i] * w[i] + J_bar * w[i] ** 2
     return (
@@ -164,7 +164,7 @@ THEOREM = (
     )
     .by(*(part.conclusion for part in (LEADING, EXCESS, SQUARES, UNSEEN)), mean(failed[j]) <= delta * T)
 )
-FORMULA = rf"E\,R_T \le {sp.latex(THEOREM.bound)}"
+FORMULA = rf"E\,R_T \le {typeset(THEOREM.bound)}"
 
 
 @step(

@@ -6,11 +6,11 @@ import itertools
 from typing import Any
 
 import numpy as np
-import sympy as sp
 from hypothesis import strategies as st
 
 import hcb
 import verify
+from verify.papers.derivation import typeset
 from verify.papers.li import PAPER
 from verify.papers.li.notation import TRIGGERING
 from verify.papers.li.set_analysis import TRIGGER_REGRET
@@ -149,7 +149,7 @@ def regret_range(problem: Triggered, rounds: int) -> tuple[float, float]:
     reading="The regret bound to which the chain leads, with `delta = 1/T` and our constants. `K` is the "
     "most arms triggered in a round, and `B = 1` for cascades. Influence has one seed here, so greedy is "
     "exact.",
-    formula=rf"E[R_T] \le {sp.latex(TRIGGER_REGRET)}",
+    formula=rf"E[R_T] \le {typeset(TRIGGER_REGRET)}",
     rests_on=[
         "cmab.cucb.widths",
         "cmab.failure",

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import hcb
 import verify
+from verify.papers.derivation import typeset
 from verify.papers.li import PAPER
 from verify.papers.li.counting import T, m
 from verify.papers.li.notation import BANDITS
@@ -62,8 +63,8 @@ def regret_plot(rng: np.random.Generator) -> verify.Plot:
     reading="The upper half of `Theta(m log(T)/Delta)`, with `delta = 1/T` and our constants.",
     note="Small gaps make the bound vacuous. Instances where it exceeds `T` times the largest gap are "
     "skipped.",
-    formula=rf"E[R_T] \le \sum_{{\Delta > 0}} \left({sp.latex(ARM_REGRET.subs(L, sp.log(T)))}\right) + "
-    + sp.latex(UCB_FAILURE),
+    formula=rf"E[R_T] \le \sum_{{\Delta > 0}} \left({typeset(ARM_REGRET.subs(L, sp.log(T)))}\right) + "
+    + typeset(UCB_FAILURE),
     rests_on=["cmab.ucb.chain", "cmab.failure"],
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",
@@ -131,7 +132,7 @@ def lower() -> Any:
     source="Combinatorial UCB",
     reading="An explicit form of the slide's `tilde(O)(sqrt(m K T))`, with `delta = 1/T` and our constants.",
     note="The bound is loose: even random play keeps it until `T` is in the thousands.",
-    formula=rf"E[R_T] \le {sp.latex(CUCB_REGRET)}",
+    formula=rf"E[R_T] \le {typeset(CUCB_REGRET)}",
     rests_on=["cmab.cucb.chain", "cmab.failure"],
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",

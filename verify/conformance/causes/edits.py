@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from verify.conformance.algorithm import Algorithm, Maker
+from verify.conformance.causes.findings import CUT
 from verify.conformance.formula import BREAKDOWNS, Formula, rewritten
 
 FREE = "_k"  # Stands for a constant that is still to be fitted.
@@ -192,7 +193,7 @@ KINDS: dict[str, Callable[[Place], Changes]] = {
     "a constant factor is wrong": _other_scale,
     "a power is wrong": _other_power,
     "there is a further factor": _further_factor,
-    "a value is cut": _clipped,
+    CUT: _clipped,
 }
 
 

@@ -10,6 +10,7 @@ from verify.conformance.variants import retuned
 
 NO_CAUSE = "none fits: no known variant explains the learner's runs, nor does any small change that was tried"
 MANY_FIT = "several changes to a formula fit the learner's runs equally well, so none is named"
+CUT = "a value is cut"
 MOST_NAMED = 4  # Causes that the runs cannot tell apart.
 KNOWN_FACTORS = {
     math.log(10) ** -0.5: "as with log10",
@@ -58,7 +59,8 @@ def sentence(
     if factor is not None:
         parts = [_fitted(algorithm, factor, passes), *(f"or {part}" for part in parts)]
     helps: dict[str, Any] = {}
-    for key, value in _candidates(algorithm, settings, bool(parts)):
+    explained = any(not part.startswith(CUT) for part in parts)  # Cutting rewards may be by design.
+    for key, value in _candidates(algorithm, settings, explained):
         if key not in helps and f"{key}=" not in "".join(parts) and passes({key: value}):
             helps[key] = value
     for key, trouble in {

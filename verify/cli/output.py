@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from verify import Audit, Result
+from verify.claims import chains
 from verify.terminal import printable
 
 WIDTH = 80
@@ -59,6 +60,23 @@ def _control(result: Result) -> str:
     return "none" if result.verdict == "supported" else ""
 
 
+def _print_links(result: Result) -> None:
+    """Each link's verdict and place, and what the first of the weakest says."""
+    links = result.evidence.get("links") or []
+    if len(links) < 2:
+        return
+    weakest = chains.weakest(links)
+    for place, link in enumerate(links):
+        say(f"link {place + 1:<3}{link['verdict']:14}{link.get('place', '')}", COLOURS[link["verdict"]], 4)
+        if place == weakest and "written" in link:
+            say(f"written: {link['written']}", indent=6)
+        if place == weakest and "left" in link:
+            right = (
+                f"= O({link['right']})" if link["relation"] == "O" else f"{link['relation']} {link['right']}"
+            )
+            say(f"read as: {link['left']} {right}", indent=6)
+
+
 def _print_reasons(audit: Audit) -> None:
     """Why each result or step fell. Variants have their reasons in the report."""
     refuted = {result.id for result in audit if result.verdict == "refuted"}
@@ -69,6 +87,7 @@ def _print_reasons(audit: Audit) -> None:
         elif result.role != "variant" and not result.holds:
             say(f"\n{result.id}: {result.verdict}", COLOURS[result.verdict])
             say(result.reason, indent=2)
+            _print_links(result)
             if broken := [step for step in result.rests_on if step in refuted]:
                 say(f"Its proof breaks at {', '.join(broken)}.", indent=2)
             if repairs := [f"{other.id} ({other.verdict})" for other in audit if other.repairs == result.id]:

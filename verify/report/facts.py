@@ -182,7 +182,7 @@ def _randomised(result: Result) -> Iterator[str]:
             f"`log(1/alpha)`, which a right learner reaches with probability `alpha = {alpha:.3g}` at most."
         )
     if (found := test.get("departure") or test.get("detectable") or "") not in result.reason:
-        yield found
+        yield Prose(found)
 
 
 def _ranges(result: Result) -> Fact:

@@ -23,6 +23,9 @@ _COMMANDS = re.compile(  # Names that LaTeX has a command for.
     "[sS]igma|tau|[pP]hi|varphi|chi|[pP]si|[oO]mega|ell|log|ln|exp|sin|cos|tan|sinh|cosh|tanh|det|min|max|"
     "sup|inf|lim|sum|prod"
 )
+# As in sympy's own LaTeX, muhat is mu with a hat.
+_ACCENTS = {"hat": r"\hat{%s}", "bar": r"\bar{%s}", "tilde": r"\tilde{%s}", "prime": "{%s'}"}
+_ACCENTED = re.compile(rf"(?P<letter>[A-Za-z]|{_COMMANDS.pattern})(?P<accent>{'|'.join(_ACCENTS)})")
 _WORDS = {"oo": r"\infty", "lamda": r"\lambda", "Min": r"\min", "Max": r"\max", "...": r"\dots"}
 _WORDS |= {"Determinant": r"\det", "Trace": r"\mathrm{tr}", "trace": r"\mathrm{tr}"}
 _BARS = {"|": r"\vert", "||": r"\Vert"}
@@ -78,7 +81,8 @@ def latex(text: str) -> str | None:
     """
     name = re.fullmatch(r"([A-Za-z]{2,})\w*", text)
     is_code = re.search(r"--|[a-z]{4}=|\(\)", text)  # A flag, a keyword argument or a method.
-    if len(text) > MAX_LENGTH or is_code or (name and not (_COMMANDS.fullmatch(name[1]) or text in _WORDS)):
+    is_word = name and not (_COMMANDS.fullmatch(name[1]) or _ACCENTED.fullmatch(name[1]) or text in _WORDS)
+    if len(text) > MAX_LENGTH or is_code or is_word:
         return None
     try:
         text = text.replace("Q.positive_", "positive_")
@@ -300,6 +304,8 @@ def _word(token: str) -> str:
         return f"{{{power}}}" if float(number[1]) == 1 else rf"{{{number[1]} \times {power}}}"
     if _COMMANDS.fullmatch(token):
         return "\\" + token
+    if accented := _ACCENTED.fullmatch(token):
+        return _ACCENTS[accented["accent"]] % _word(accented["letter"])
     if (len(token) == 1 and token.isalpha()) or re.fullmatch(r"\d[\d.]*", token):
         return token
     if token[0] == "_" and token[1:]:  # How sympy prints a symbol that it made up.

@@ -76,8 +76,10 @@ def _pieces(row: Element) -> Iterator[list[Element]]:
     for element in _unwrapped(row):
         sign, size = _text(element), _width(element)
         if size > PIECE and width + size > NARROW:
-            yield piece
-            piece, width = [], 0
+            # A sign such as a sum's stays with its term.
+            end = len(piece) - any(_text(last).startswith(("∑", "∏", "∫")) for last in piece[-1:])
+            yield piece[:end]
+            piece, width = piece[end:], sum(map(_width, piece[end:]))
         piece.append(element)
         width += size
         depth += (sign in ("(", "[")) - (sign in (")", "]"))

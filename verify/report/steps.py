@@ -10,14 +10,14 @@ from verify.claims.results import Result
 from verify.report import statements
 from verify.report.prose import Prose
 
-DEEPEST = 7  # Each level is indented, and a phone has room for no more.
+DEEPEST = 20  # Levels of nesting.
 _NEXT_LINK = re.compile(r"Take comparison \d+ of \d+\.")  # It parts the links in evidence["steps"].
 
 
 @dataclass(frozen=True)
 class Step:
     text: Prose
-    is_routine: bool = False
+    is_folded: bool = False
     steps: list["Step"] = field(default_factory=list)
 
     @property
@@ -50,15 +50,17 @@ def of(result: Result, letters: int) -> Argument:
 
 
 def runs(steps: Sequence[Step]) -> Iterator[tuple[bool, list[Step]]]:
-    """Neighbouring steps, and whether to fold them as routine. Where all are routine, none is folded."""
-    has_notable = not all(step.is_routine for step in steps)
-    for is_folded, run in groupby(steps, lambda step: step.is_routine and has_notable):
+    """Neighbouring steps, and whether they are folded."""
+    for is_folded, run in groupby(steps, lambda step: step.is_folded):
         yield is_folded, list(run)
 
 
 def _parts(result: Result) -> list[Part]:
     """A proof without a certificate has no outline, but only sentences."""
-    outlines = [list(map(_step, lines)) for lines in result.evidence.get("outline") or []]
+    outlines = [
+        _steps(lines, may_fold=not all(line["routine"] for line in lines))
+        for lines in result.evidence.get("outline") or []
+    ]
     sentences = _sentences_by_link(result.evidence.get("steps") or [])
     statement, total = statements.of(result), max(len(outlines), len(sentences))
     links = statement.links if statement else []
@@ -75,8 +77,13 @@ def _parts(result: Result) -> list[Part]:
     return parts
 
 
-def _step(line: Mapping[str, Any]) -> Step:
-    return Step(Prose(line["text"]), line["routine"], list(map(_step, line["steps"])))
+def _steps(lines: Sequence[Mapping[str, Any]], may_fold: bool) -> list[Step]:
+    """Routine steps are folded, but never twice over, and not if they are the whole proof."""
+    steps = []
+    for line in lines:
+        is_folded = may_fold and line["routine"]
+        steps.append(Step(Prose(line["text"]), is_folded, _steps(line["steps"], may_fold and not is_folded)))
+    return steps
 
 
 def _sentences_by_link(sentences: Sequence[str]) -> list[list[Step]]:
@@ -93,5 +100,5 @@ def _sentences_by_link(sentences: Sequence[str]) -> list[list[Step]]:
 def _pruned(steps: Sequence[Step], depth: int, with_routine: bool) -> list[Step]:
     if depth == 0:
         return []
-    kept = [step for is_folded, run in runs(steps) if with_routine or not is_folded for step in run]
+    kept = [step for step in steps if with_routine or not step.is_folded]
     return [replace(step, steps=_pruned(step.steps, depth - 1, with_routine)) for step in kept]

@@ -1,6 +1,7 @@
 """A witness as sentences and tables."""
 
 import json
+from collections.abc import Callable
 from typing import Any
 
 from verify.claims.encoding import untag
@@ -80,7 +81,9 @@ def numbers(result: Result, size: int | None = None) -> tuple[Section, Section]:
     """
     assert result.witness is not None
     witness, is_symbolic = result.witness, kinds.of(result).is_symbolic
-    mark = Prose if is_symbolic or wording.is_built_in(result) else str
+    mark: Callable[[str], str] = Prose if is_symbolic or wording.is_built_in(result) else str
+    if wording.is_check(result):
+        mark = wording.of_a_check
     details = {
         name: _marked(name, value) if is_symbolic else value for name, value in witness.details.items()
     }

@@ -7,7 +7,7 @@ from typing import Any
 
 from verify.claims.encoding import untag
 from verify.claims.results import Result, Results
-from verify.report.prose import Prose
+from verify.report.prose import Monospace, Prose
 
 VERDICTS = {
     "proved": "A proof covers all values that meet the hypotheses.",
@@ -115,6 +115,12 @@ def own(result: Result, text: str) -> str:
     return Prose(text) if is_built_in(result) else text
 
 
+def statement(result: Result) -> str:
+    """That of a claim in a .tex file is its display's source."""
+    is_latex = result.origin is not None and result.origin.code.lower().endswith(".tex")
+    return Monospace(result.statement) if is_latex and result.statement else own(result, result.statement)
+
+
 def brief(result: Result, text: str, limit: int) -> str:
     """As `own`, but a user's words are cut at the limit."""
     return own(result, text) if is_built_in(result) or len(text) <= limit else f"{text[:limit]}…"
@@ -143,8 +149,15 @@ def formula_caption(result: Result) -> str:
 
 
 def reason(result: Result) -> str:
-    """That of an error or a check may quote what the user's code said, so it is left as it is."""
-    return result.reason if result.verdict == "error" or is_check(result) else Prose(result.reason)
+    """That of an error may quote what the user's code said, so it is left as it is."""
+    if result.verdict == "error":
+        return result.reason
+    return of_a_check(result.reason) if is_check(result) else Prose(result.reason)
+
+
+def of_a_check(text: str) -> str:
+    """A check's words have formulas, unless they quote what the learner raised."""
+    return text if " raised " in text else Prose(text)
 
 
 def finding(result: Result) -> str:

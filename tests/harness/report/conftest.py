@@ -120,6 +120,72 @@ def detailed():
 
 
 @pytest.fixture
+def chained():
+    """A paper's chain whose second link is false, and a proof of two links, by the kernel and by rules."""
+
+    def link(verdict, left, right, **more):
+        return {
+            "verdict": verdict,
+            "relation": "<=",
+            "left": left,
+            "right": right,
+            "latex": rf"{left} \le {right}",
+        } | more
+
+    def line(text, *steps, routine=False):
+        return {"text": text, "routine": routine, "steps": list(steps)}
+
+    def decided(links):
+        ranges = [{"text": "x is real > 0", "latex": r"x \in \mathbb{R},\ x > 0"}]
+        comparisons = [{"text": f"{one['left']} <= {one['right']}", "latex": one["latex"]} for one in links]
+        statement = {
+            "comparisons": comparisons,
+            "ranges": ranges,
+            "hypotheses": [{"text": "x < 9", "latex": "x < 9"}],
+        }
+        return {"decided": statement, "links": links}
+
+    false = [
+        link("proved", "x", "3x", place="p.tex:5", written=r"\mine \le 3 \mine"),
+        link("refuted", "3*x", "2*x", place="p.tex:6", written=MARKUP),
+        link("refuted", "2x", "x", reason="This one fails too."),
+    ]
+    slip = decided(false) | {
+        "ends": link("proved", "x", "x"),
+        "serving_constant": "3/2",
+        "unmarked_displays": 2,
+    }
+    deep = line(f"At the bottom, `sqrt({' + '.join(f'x[{n}]**2' for n in range(12))}) >= 0`.")
+    for _ in range(9):
+        deep = line("Deeper:", deep)
+    outline = [
+        line("Signs first.", routine=True),
+        line("Then more signs.", routine=True),
+        line("By induction:", deep),
+    ]
+    proof = decided([link("proved", "a", "b"), link("proved", "b", "c")]) | {
+        "outline": [outline, []],
+        "steps": ["Take comparison 1 of 2.", "By induction:", "Take comparison 2 of 2.", "By a limit."],
+        "checked_by": "rules",
+        "conditions": ["y > 0", "Ne(z, 0)"],
+    }
+    covered = {
+        "sizes": {"n": [1, 200]},
+        "ranges": {"x": [0.5, 8.0]},
+        "points": 1200,
+        "control": "Its twin fell.",
+    }
+    stuck = decided([link("supported", "u", "v")]) | {"stuck_on": "`u <= w`", "covered": covered}
+    symbolic = {"kind": "symbolic", "paper": "A Paper", "paper_reading": "Norms are Euclidean."}
+    return [
+        _refuted("c.slip", kind="symbolic", origin=Origin(code="p.tex"), paper="p.tex", evidence=slip),
+        _claim("c.proof", "proved", evidence=proof, formula=r"1 \le 0", rests_on=["c.middle"], **symbolic),
+        _claim("c.middle", "proved", role="step", rests_on=["c.open"], **symbolic),
+        _claim("c.open", role="step", evidence=stuck, **symbolic),
+    ]
+
+
+@pytest.fixture
 def markup():
     return MARKUP
 

@@ -15,12 +15,15 @@ from verify.report import write_pages
 pytestmark = pytest.mark.browser
 REPORTS = Path(__file__).parents[3] / "reports"
 UNFOLD = "document.querySelectorAll('details').forEach(one => one.open = true)"
-# Whatever passes the edge of its claim or of the window, or hides a part of itself.
-CUT_OFF = """[...document.querySelectorAll('math, table, td, code, dd, .node, svg')].filter(one => {
+# Whatever passes the edge of its claim or of the window, or hides a part of itself, and does not scroll.
+CUT_OFF = """[...document.querySelectorAll('math, table, td, code, dd, .node, svg, .long')].filter(one => {
+    if (one.parentElement.closest('.long, .tables > div')) return false;
     const [box, frame] = [one, one.closest('article, body')].map(each => each.getBoundingClientRect());
-    const spills = one.clientWidth && one.scrollWidth > one.clientWidth + 8;
+    const spills = !one.matches('.long') && one.clientWidth && one.scrollWidth > one.clientWidth + 8;
     return box.left < frame.left - 1 || box.right > frame.right + 1 || spills;
 }).map(one => one.outerHTML.slice(0, 200))"""
+SMALLEST = """Math.min(99, ...[...document.querySelectorAll('math, td')]
+    .map(one => parseFloat(getComputedStyle(one).fontSize)))"""
 
 
 @pytest.fixture(scope="module")
@@ -34,6 +37,7 @@ def chromium():
             page=page,
             narrowest=320,
             visit=page.goto,
+            reload=page.reload,
             ask=page.evaluate,
             resize=lambda width: page.set_viewport_size({"width": width, "height": 700}),
             pdf=page.pdf,
@@ -60,6 +64,7 @@ def firefox(tmp_path_factory):
     yield SimpleNamespace(
         narrowest=500,  # Its window will go no narrower, but this is a phone's layout already.
         visit=driver.navigate,
+        reload=driver.refresh,
         ask=lambda script: driver.execute_script(f"return {script}"),
         resize=lambda width: driver.set_window_rect(width=width, height=800),
         pdf=lambda: base64.b64decode(driver._send_message("WebDriver:Print", {}, key="value")),
@@ -82,7 +87,7 @@ def shipped(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(params=["paper", "marked_up", "detailed", "shipped"])
+@pytest.fixture(params=["paper", "marked_up", "detailed", "chained", "shipped"])
 def report(request, publish):
     source = request.getfixturevalue(request.param)
     return (source if request.param == "shipped" else publish(*source)) / "index.html"
@@ -124,6 +129,7 @@ def test_nothing_is_cut_off(browser, report):
         browser.resize(width)
         assert browser.ask("[innerWidth, document.documentElement.scrollWidth]") == [width, width]
         assert browser.ask(CUT_OFF) == [], width
+        assert browser.ask(SMALLEST) >= 12, width
 
 
 def test_details_unfold_on_a_click_a_link_and_in_print(browser, publish, detailed):
@@ -150,6 +156,29 @@ def test_the_filter_keeps_one_verdict_and_whatever_is_linked_to(browser, publish
     assert visible(browser, "article") == {"d.least", "d.order", "d.proof"}
     browser.ask("document.querySelector('[value=all]').click()")
     assert visible(browser, "article") == {result.id for result in detailed}
+
+
+def test_a_linked_claim_stays_in_view_through_a_filter_and_a_reload(browser, publish, claim, refuted):
+    results = [(claim if n % 3 else refuted)(f"c{n}", statement="It holds.") for n in range(120)]
+    browser.visit((publish(*results) / "index.html").as_uri() + "#c61")
+    browser.ask("document.querySelector('[value=refuted]').click()")
+    browser.ask("new Promise(done => setTimeout(done, 300))")
+    browser.reload()
+    assert 0 <= browser.ask("document.getElementById('c61').getBoundingClientRect().top") < 600
+
+
+def test_the_keyboard_unfolds_routine_steps_and_scrolls_a_formula(chromium, publish, chained):
+    page = chromium.page
+    chromium.resize(360)
+    chromium.visit((publish(*chained) / "index.html").as_uri())
+    assert not page.get_by_text("Signs first.").is_visible()
+    page.locator(".routine summary").focus()
+    page.keyboard.press("Enter")
+    assert page.get_by_text("Signs first.").is_visible()
+    page.keyboard.press("Tab")
+    page.keyboard.press("ArrowRight")
+    page.wait_for_timeout(500)
+    assert chromium.ask("document.activeElement.matches('.long') && document.activeElement.scrollLeft") > 0
 
 
 def test_each_arrow_of_a_proof_joins_its_two_claims(browser, publish, paper):

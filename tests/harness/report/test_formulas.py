@@ -36,11 +36,31 @@ def shown(page):
         ("(x > 1) | Ne(y, oo)", r"(x > 1) \text{ or } y \ne \infty"),
         ("P(a | b)", r"P (a \mid b)"),
         ("E[hat(mu)_i]", r"\mathbb{E} [\hat{\mu}_{i}]"),
+        ("a[t, u]**2 <= P[s, u]", r"a_{t , u}^{2} \le P_{s , u}"),
+        ("muhat_i <= qprime[s]", r"\hat{\mu}_{i} \le {q'}_{s}"),
+        ("P[x > 1]", r"\mathbb{P} [x > 1]"),
+        ("Sum(x[j], (j, 1, t), (t, 1, n))", r"\sum_{t = 1}^{n} \sum_{j = 1}^{t} x_{j}"),
+        ("max_over(q[a] - 1, (a, 1, A))*2", r"(\max_{1 \le a \le A} (q_{a} - 1)) \cdot 2"),
+        ("for_all(x[i] > 0, (i, 1, n))", r"x_{i} > 0 \text{ for all } i = 1, \dots, n"),
+        ("for_some(for_every(x < y, x), y)", r"(x < y \text{ for all } x) \text{ for some } y"),
+        ("Implies(Implies(a, b), c)", r"(a \implies b) \implies c"),
+        ("Implies(a, for_every(b, x))", r"a \implies (b \text{ for all } x)"),
+        ("Eq(a, b) | Implies(c, d)", r"a = b \text{ or } (c \implies d)"),
+        ("Piecewise((1, Eq(a, k)), (0, True))", r"\mathbb{1} \{a = k\}"),
+        (
+            "Piecewise((x, x > 1), (0, True))",
+            r"\begin{cases} x & \text{if } x > 1 \\ 0 & \text{otherwise} \end{cases}",
+        ),
+        ("x.T*V**(-1)*x <= det(V)", r"x^{\top} \, V^{- 1} \, x \le \det (V)"),
+        ("V.T[i, j]", r"(V^{\top})_{i , j}"),
+        ("Matrix([[1, 2], [3, 4]])", r"\begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix}"),
+        ("Q.positive_definite(V)", r"V \succ 0"),
         ("Abs(lamda - n_arms)", r"\left\vert \lambda - n_{\mathrm{arms}} \right\vert"),
     ],
 )
 def test_plain_mathematics_keeps_its_meaning(text, latex):
     assert formulas.latex(text) == latex
+    assert "<code>" not in mathml.typeset(latex)
 
 
 @pytest.mark.parametrize(
@@ -57,6 +77,7 @@ def test_what_is_no_formula_or_passes_a_limit_is_shown_as_code(text):
 
 
 PIECES = [*"()[]{},_^*/-+|<=!'&~.\\ x2é²", "**", "sqrt", "Sum", "Abs", "log", "1e5", " | ", "E"]
+PIECES += ["Implies", "for_all", "Piecewise", "Matrix", ".T", "(x, x)"]
 
 
 @settings(max_examples=300, derandomize=True, database=None, deadline=None)
@@ -83,6 +104,16 @@ def test_what_sympy_prints_is_typeset():
         sp.Float(2.5e-30) * sp.Symbol("x_1_2") * sp.Dummy("y") * sp.Symbol("θ"),
     ):
         assert shown(Prose(f"`{formula}`").__html__())[0].tag == "math", formula
+
+
+def test_a_formula_that_is_cut_short_is_shown_as_code():
+    page = shown(Prose("At `x <= 12345`.").cut(11).__html__())
+    assert (page.text, page.findtext("code")) == ("At ", "x <= 12…")
+
+
+def test_a_sum_stays_with_its_term():
+    _, second = shown(mathml.typeset(r"a \le \sum_{i=1}^n \frac{abcdefghijklmnopqrst}{2}"))
+    assert "".join(second.itertext()).startswith("∑")
 
 
 def test_a_long_formula_may_break_after_a_relation():
@@ -131,4 +162,4 @@ def test_the_built_in_claims_are_written_for_a_reader():
         for latex in filter(None, [claim.formula, *notation]):
             assert "<code>" not in mathml.typeset(latex), claim.id
         for text in claim.statement, claim.reading, claim.note, claim.control_statement, *notation.values():
-            assert not re.search(r"sqrt\(|\*\*|`|<code>", Prose(text).__html__()), claim.id
+            assert not re.search(r"sqrt\(|\*\*|`|<code>(?![\w.]+<)", Prose(text).__html__()), claim.id

@@ -10,7 +10,7 @@ import hcb
 import verify
 from verify.papers.baheri import NOTATION, PAPER, analysis, bounds, oracle
 from verify.papers.baheri.instances import RIDGES
-from verify.papers.derivation import Derivation, counts, sequences
+from verify.papers.derivation import Derivation
 
 _HARMLESS = "It changes the final bound by a constant factor at most: see hcb.thm4.explicit."
 FEATURES = verify.strategies.linear_problems(max_arms=12).map(lambda p: p.features.reshape(-1, len(p.theta)))
@@ -117,18 +117,19 @@ def det_trace(features: Any, ridge: float) -> Any:
     control={"factor": sp.Rational(6, 5)},
     control_statement="1.2 times the log-determinant is at most `Gamma_T`.",
     formula=r"\log\frac{\det V_T}{\lambda^d} \le \Gamma_T = d\log\left(1 + \frac{T}{\lambda d}\right)",
-    reading="The `x_i` are the eigenvalues of `V_T - lambda I`. Their sum is its trace, to which each round "
-    "adds 1 at most.",
+    reading="The trace of `V_T` starts at `lambda d`, and each round adds 1 to it at most.",
 )
 def det_trace_repaired(factor: sp.Expr = sp.S.One) -> Any:
     """The log-determinant is at most `Gamma_T`."""
-    (i,), (x,), lam, d = counts("i"), sequences("x", nonnegative=True), bounds.lam, bounds.d
-    trace = sp.Sum(x[i], (i, 1, d))
+    lam, d = bounds.lam, bounds.d
+    gram = sp.MatrixSymbol("V", d, d)
     return (
-        Derivation(factor * sp.Sum(sp.log(1 + x[i] / lam), (i, 1, d)))
-        .at_most(d * sp.log(1 + trace / (lam * d)))
-        .given(trace <= bounds.T)
-        .at_most(bounds.GAMMA)
+        Derivation(factor * sp.log(sp.det(gram) / lam**d))
+        .given(sp.Q.positive_definite(gram))
+        .equals(factor * (sp.log(sp.det(gram)) - d * sp.log(lam)))
+        .at_most(d * sp.log(sp.trace(gram) / d) - d * sp.log(lam))
+        .by(sp.trace(gram) <= lam * d + bounds.T)
+        .equals(bounds.GAMMA)
         .chain()
     )
 

@@ -131,7 +131,7 @@ def gap_bound(mdp: hcb.Episodic, spec: hcb.Spec) -> float:
 def _against_its_bound(rng: np.random.Generator) -> verify.Plot:
     mdp, horizons = fork(0.1, right=1), np.geomspace(10, 1e5, 9).astype(int)
     table = [[hcb.simulate("evi", mdp, rounds, rng) for rounds in horizons] for _ in range(10)]
-    curves = {
+    curves: dict[str, Any] = {
         "EVI": [[run.regret[-1] for run in row] for row in table],
         "Bound": [regret_bound(run.spec) for run in table[0]],
         "Trivial bound": [regret_range(mdp, rounds)[1] for rounds in horizons],

@@ -24,6 +24,7 @@ from verify.proofs.kernel.terms import (
     replaced,
     rewritten,
     subterms,
+    whole,
 )
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.factoring import cancelled, tidy
@@ -51,20 +52,21 @@ def on_a_range(goal: Goal, search: Search) -> Proof | None:
     """On the length of a sum, or on the index of a sequence that a recurrence gives."""
     parts = subterms(goal.claim)
     places = [u.parts[1] for u in parts if u.head in TOTALS]
-    recurring = {u.label for h in goal.given if h.head == "all" for u in _recurring(h)}
-    places += [index for u in parts if u.head in SYMBOLS and u.label in recurring for index in u.parts]
+    recurring = {place for h in goal.given if h.head == "all" for place in _recurring(h)}
+    entries = [u for u in parts if u.head in SYMBOLS]
+    places += [index for u in entries for k, index in enumerate(u.parts) if (u.label, k) in recurring]
     return _induction(places, goal, search)
 
 
 def from_any_stage(goal: Goal, search: Search) -> Proof | None:
     """A claim about stage 1 of a recurrence that runs back from stage H + 1 is one about every stage h."""
-    for hypothesis in (u for h in goal.given for u in subterms(h) if u.head == "all" and not u.loose):
+    for hypothesis in (u for u in subterms(*goal.given) if u.head == "all"):
         first, last, _ = hypothesis.parts
-        names = {u.label for u in _recurring(hypothesis)}
+        names = {name for name, _ in _recurring(hypothesis)} if _is_shifted(hypothesis) else set()
         starts = [
             u for u in subterms(goal.claim) if u.head in SYMBOLS and u.label in names and first in u.parts
         ]
-        if starts and last.head == "whole" and first.value is not None:
+        if starts and last.head == "whole" and not last.loose and first.value is not None:
             h = fresh("whole", "h", goal)
             staged = Term(
                 "all", (first, last + 1, abstracted(h, _at_stage(goal.claim, h, first, last, starts)))
@@ -75,6 +77,12 @@ def from_any_stage(goal: Goal, search: Search) -> Proof | None:
             ):
                 return script.finish(search.follows)
     return None
+
+
+def _is_shifted(quantifier: Term) -> bool:
+    """Whether its own index is the one that the recurrence moves."""
+    stage = whole("stage#")
+    return occurs(stage + 1, normal(at(quantifier, stage)))
 
 
 def _at_stage(claim: Term, h: Term, first: Term, last: Term, starts: list[Term]) -> Term:
@@ -100,10 +108,11 @@ def on_an_exponent(goal: Goal, search: Search) -> Proof | None:
     return _induction([u.parts[-1] for u in parts if u.head in ("^", "gamma")], goal, search)
 
 
-def _recurring(hypothesis: Term) -> list[Term]:
-    """The terms in it that have a shifted index."""
+def _recurring(hypothesis: Term) -> list[tuple[object, int]]:
+    """Each sequence in it that has a shifted index, and which subscript that is."""
     entries = (u for u in subterms(hypothesis) if u.head in SYMBOLS)
-    return [u for u in entries if any(index.loose and index.head != "bound" for index in u.parts)]
+    subscripts = ((u.label, k, index) for u in entries for k, index in enumerate(u.parts))
+    return [(name, k) for name, k, index in subscripts if index.loose and index.head == "+"]
 
 
 def _induction(places: list[Term], goal: Goal, search: Search) -> Proof | None:
@@ -254,13 +263,12 @@ def _peeling(k: Term, claim: Term) -> Rewrite:
         if u.head == "^" and is_ahead(u.parts[1], [v.parts[1] for v in parts if v.head == "^"]):
             base, exponent = u.parts
             return _equal(u, base * base ** (exponent - 1), script, search) if not occurs(k, base) else None
-        whole = unfolded(u) if u.head == "factorial" else u
-        if (
-            whole
-            and whole.head == "gamma"
-            and is_ahead(whole.parts[0], [v.parts[0] for v in parts if v.head == "gamma"])
+        spelled = (u.head == "factorial" and unfolded(u)) or u
+        if spelled.head == "gamma" and is_ahead(
+            spelled.parts[0], [v.parts[0] for v in parts if v.head == "gamma"]
         ):
-            return _equal(u, (whole.parts[0] - 1) * gamma(whole.parts[0] - 1), script, search)
+            lower = spelled.parts[0] - 1
+            return _equal(u, lower * gamma(lower), script, search)
         return None
 
     return peel

@@ -1,6 +1,7 @@
 """The methods of proof, in the order in which they are tried."""
 
 from verify.proofs.kernel.goals import Goal
+from verify.proofs.kernel.polynomials import margin
 from verify.proofs.kernel.terms import subterms
 from verify.proofs.tactics import calculus, induction, reshaping
 from verify.proofs.tactics.arithmetic.linear import linear
@@ -11,14 +12,15 @@ from verify.proofs.tactics.congruence import outside_in
 from verify.proofs.tactics.matrices.reducing import matrices, matrix_condition
 from verify.proofs.tactics.proof import Proof
 from verify.proofs.tactics.relevance import has_sequences, has_totals, plain, relevant
-from verify.proofs.tactics.search import Methods, Search
-from verify.proofs.tactics.sums import closed_forms, swapping, term_by_term, writing_out
+from verify.proofs.tactics.search import Method, Methods, Search
+from verify.proofs.tactics.sums import bounding, closed_forms, swapping, term_by_term, writing_out
 from verify.proofs.tactics.sums import meanings as of_totals
 from verify.proofs.tactics.sums.instances import Instances
 from verify.proofs.tactics.sums.summing_up import sum_up
 
 MEANINGS = of_functions.MEANINGS | of_totals.MEANINGS
-ROUNDS_OF_INSTANCES, ROUNDS_OF_SUMS, WORK_ON_SUMS = 4, 5, 1_500_000
+ROUNDS_OF_INSTANCES, ROUNDS_OF_SUMS = 4, 5
+WORK_ON_SUMS, WORK_ON_A_FIRST_LOOK = 1_500_000, 800_000
 
 
 def adding_up(goal: Goal, search: Search) -> Proof | None:
@@ -42,9 +44,28 @@ def arithmetic_with_sums(goal: Goal, search: Search) -> Proof | None:
     return None
 
 
-def squaring_numbers(goal: Goal, search: Search) -> Proof | None:
-    """A claim about sums is better left to induction first."""
-    return None if has_totals(goal.claim) else reshaping.squaring(goal, search)
+def without_totals(method: Method) -> Method:
+    """On a claim about sums it waits for its turn among the methods that nest."""
+    return lambda goal, search: None if has_totals(goal.claim) else method(goal, search)
+
+
+def exponentiating_at_once(goal: Goal, search: Search) -> Proof | None:
+    """If each sum stands under a function, no other method can reach it."""
+    has_bare_sums = (
+        any(atom.head == "sum" for atom in margin(goal.claim).atoms()) if goal.claim.parts else True
+    )
+    return None if has_bare_sums else reshaping.exponentiating(goal, search)
+
+
+def briefly(method: Method) -> Method:
+    """In the first pass it gives way soon. Later it may take longer."""
+
+    def limited(goal: Goal, search: Search) -> Proof | None:
+        with search.budget.at_most(WORK_ON_A_FIRST_LOOK * max(1, search.depth) ** 2):
+            return method(goal, search)
+        return None
+
+    return limited
 
 
 def _with_instances(problem: Problem) -> None:
@@ -63,7 +84,7 @@ METHODS = Methods(
     conditions=[constants, matrix_condition, arithmetic],
     direct=[
         adding_up,
-        outside_in,
+        briefly(outside_in),
         constants,
         matrices,
         arithmetic,
@@ -73,22 +94,25 @@ METHODS = Methods(
         closed_forms.past_a_kink,
         closed_forms.closed_form,
         term_by_term.factor_by_factor,
-        squaring_numbers,
-        reshaping.splitting_logarithms,
+        without_totals(reshaping.squaring),
+        without_totals(reshaping.splitting_logarithms),
         reshaping.sign_of_a_base,
+        exponentiating_at_once,
         reshaping.alternatives,
         reshaping.kinks,
     ],
     nesting=[
         term_by_term.term_by_term,
         induction.on_a_range,
-        term_by_term.bounding,
+        bounding.bounding,
         induction.from_any_stage,
         closed_forms.comparison_with_an_integral,
         swapping.swapping,
         term_by_term.tightening,
         reshaping.squaring,
         reshaping.exponentiating,
+        reshaping.linearising_a_logarithm,
+        reshaping.splitting_logarithms,
         reshaping.taking_logarithms,
         calculus.monotone,
         calculus.between_ends,

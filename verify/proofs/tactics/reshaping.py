@@ -7,7 +7,7 @@ from functools import partial
 from verify.proofs.kernel import facts, rules
 from verify.proofs.kernel.functions import exp, floor, log
 from verify.proofs.kernel.goals import Goal
-from verify.proofs.kernel.polynomials import MAX_POWER, MAX_ROOT, margin
+from verify.proofs.kernel.polynomials import MAX_POWER, MAX_ROOT, margin, polynomial
 from verify.proofs.kernel.terms import (
     FALSE,
     ONE,
@@ -24,13 +24,14 @@ from verify.proofs.kernel.terms import (
     le,
     lt,
     occurs,
+    replaced,
     subterms,
     term,
     times,
 )
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.atoms.problem import is_constant
-from verify.proofs.tactics.factoring import as_product, prime_powers, root_of, tidy
+from verify.proofs.tactics.factoring import as_product, cancelled, prime_powers, root_of
 from verify.proofs.tactics.proof import Proof, Script, by
 from verify.proofs.tactics.relevance import has_sequences, has_totals
 from verify.proofs.tactics.rewriting import X, Y, in_general, restating, substituting, via, whether
@@ -243,9 +244,26 @@ def exponentiating(goal: Goal, search: Search) -> Proof | None:
     for logarithm in (atom for atom in gap.atoms() if atom.head == "log" and has_totals(atom)):
         rest, slope, *higher = (part.as_term() for part in gap.by_power_of(logarithm))
         if not higher and (sign := search.sign(slope, goal)):
-            pair = exp(tidy(-rest / slope)), logarithm.parts[0]
+            pair = _exponential(cancelled(-rest / slope)), logarithm.parts[0]
             return via(goal, goal.claim.with_parts(*pair[::sign]), search)
     return None
+
+
+def _exponential(u: Term) -> Term:
+    """With x^c for exp(c log x)."""
+    powers, rest = [], []
+    for monomial, c in polynomial(u).in_order():
+        if len(monomial) == 1 and monomial[0].head == "log":
+            powers.append(monomial[0].parts[0] ** c)
+        else:
+            rest.append(times(c, *monomial))
+    return times(*powers, exp(add(*rest)) if rest else ONE)
+
+
+def linearising_a_logarithm(goal: Goal, search: Search) -> Proof | None:
+    """log(S) <= S - 1, for a sum S that is near 1, such as a mean of exponential weights."""
+    logarithms = [u for u in closed_parts(goal.claim) if u.head == "log" and u.parts[0].head == "sum"]
+    return via(goal, replaced(goal.claim, {u: u.parts[0] - 1 for u in logarithms}), search)
 
 
 def both_ways(goal: Goal, search: Search) -> Proof | None:

@@ -64,6 +64,10 @@ class Algebra:
         self.solved[atom], self._positive[atom] = equation, (multiplier, positive)
         self._forget()
 
+    def is_negative(self, atom: Term) -> bool:
+        """Whether it is the reciprocal of something that is known to be negative."""
+        return atom in self._positive and self._positive[atom][0].value == -1
+
     def row(self, relation: Term) -> Row:
         if relation not in self._rows:
             top, below = self._ratio(margin(relation))

@@ -17,6 +17,7 @@ from verify.proofs.kernel.terms import (
     subterms,
     whole,
 )
+from verify.proofs.tactics.arithmetic.algebra import Algebra
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.arithmetic.solver import relations_in
 from verify.proofs.tactics.atoms.problem import Problem
@@ -67,7 +68,7 @@ class Instances:
 
     def _open_extrema(self) -> None:
         problem = self.problem
-        for extremum, way in [pair for p in self._large for pair in _extrema(p)]:
+        for extremum, way in [pair for p in self._large for pair in _extrema(p, problem.algebra)]:
             if (extremum, way) in self._opened:
                 continue
             self._opened.add((extremum, way))
@@ -131,13 +132,14 @@ class Instances:
             self._large[known:] = [p.by_power_of(extremum)[0] for p in self._large[known:]]
 
 
-def _extrema(p: Polynomial) -> list[tuple[Term, int]]:
+def _extrema(p: Polynomial, algebra: Algebra) -> list[tuple[Term, int]]:
     """Each extremum in it, with 1 if it is thereby large and -1 if small. Other factors count as positive."""
     found = []
     for monomial, c in p.coefficients.items():
+        sign = (1 if c > 0 else -1) * (-1) ** sum(map(algebra.is_negative, monomial))
         for atom in monomial:
             if atom.head in ("max_over", "min_over"):
-                found.append((atom, 1 if c > 0 else -1))
+                found.append((atom, sign))
             else:
                 inside = [u for u in subterms(atom) if u.head in ("max_over", "min_over") and not u.loose]
                 found += [(u, way) for u in inside for way in (1, -1)]

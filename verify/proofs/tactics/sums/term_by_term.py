@@ -18,11 +18,9 @@ from verify.proofs.kernel.terms import (
     abstracted,
     add,
     at,
-    conjuncts,
     function_of,
     occurs,
     replaced,
-    rewritten,
     subterms,
     times,
     within,
@@ -30,7 +28,6 @@ from verify.proofs.kernel.terms import (
 from verify.proofs.tactics.arithmetic.linear import linear
 from verify.proofs.tactics.factoring import cancelled
 from verify.proofs.tactics.proof import Proof, Script
-from verify.proofs.tactics.relevance import about_terms
 from verify.proofs.tactics.rewriting import for_each, via
 from verify.proofs.tactics.search import Search, closed_parts
 
@@ -55,7 +52,8 @@ def term_by_term(goal: Goal, search: Search) -> Proof | None:
         index = search.index(Term("sum", (*ends, ONE)), goal)
         inside = goal.assuming(within(index, *ends))
         head = "==" if goal.claim.head == "==" else "<="
-        candidates = dict.fromkeys(map(normal, _summands(gap, ends, index, goal)))
+        summands = dict.fromkeys(map(normal, _summands(gap, ends, index, goal)))
+        candidates = (u for u in summands if occurs(index, u) or not u.parts)
         likely = (u for u in candidates if not search.looks_false(inside.instead(Term(head, (ZERO, u)))))
         for summand, _ in zip(likely, range(MAX_TRIES), strict=False):
             if proof := _through(summand, head, ends, index, goal, search):
@@ -162,43 +160,6 @@ def _matched(hypothesis: Term, entry: Term) -> Iterator[Term]:
             formula = at(formula, index) if formula.head == "all" else formula
         if formula.head in ("<=", "==") and entry in subterms(normal(formula)):
             yield formula
-
-
-def bounding(goal: Goal, search: Search) -> Proof | None:
-    """Inside each sum, put for the terms of a sequence the bound that a hypothesis gives them."""
-    for sequence, bound in _bounds(goal):
-
-        def bounded(u: Term, _: int, sequence: Term = sequence, bound: Term = bound) -> Term | None:
-            is_a_term = u.head in SYMBOLS and (u.label, len(u.parts)) == (sequence.label, 1)
-            return at(bound, u.parts[0]) if is_a_term and u.loose else None
-
-        sums = {u: rewritten(u, bounded) for u in closed_parts(goal.claim) if u.head == "sum"}
-        script, claim = Script(goal), replaced(goal.claim, sums)
-        if claim is goal.claim or search.looks_false(goal.instead(claim)):
-            continue
-        compared = [_compare(old, new, script, search) for old, new in sums.items() if old is not new]
-        if all(compared) and (proof := via(script.goal, claim, search, goal.given)):
-            return script.then(proof)
-    return None
-
-
-def _bounds(goal: Goal) -> Iterator[tuple[Term, Term]]:
-    """Each a[i] that a hypothesis compares with something else, and that as a function of i."""
-    for hypothesis in (h for h in goal.given if h.head == "all"):
-        for relation in (r for r in conjuncts(hypothesis.parts[-1]) if r.head in ("<=", "<", "==")):
-            for entry, other in permutations(relation.parts):
-                is_plain = entry.head in SYMBOLS and [index.head for index in entry.parts] == ["bound"]
-                if is_plain and other is not ZERO and all(u.label != entry.label for u in subterms(other)):
-                    yield entry, Term("lambda", (other,))
-
-
-def _compare(old: Term, new: Term, script: Script, search: Search) -> bool:
-    index = search.index(old, script.goal)
-    for way in (1, -1):
-        f = function_of(index, way * (at(new, index) - at(old, index)))
-        if script.use(lambda each: search.follows(about_terms(each)), facts.term_by_term, f, *old.parts[:2]):
-            return True
-    return False
 
 
 def tightening(goal: Goal, search: Search) -> Proof | None:

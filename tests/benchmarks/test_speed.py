@@ -62,13 +62,13 @@ def speeds(short):
 
 @pytest.fixture
 def against(speeds, record, figures):
-    def measure(name, title, baseline, runs=1):
+    def measure(name, title, baseline, runs=1, rounds=None):
         problem = PROBLEMS[name]()
 
         def play(rounds):
             verify.run(name, problem, rounds=rounds, runs=runs, jobs=1)
 
-        ours = play, ROUNDS[name] // runs, runs
+        ours = play, rounds or ROUNDS[name], runs
         values = dict(zip(["hcb", "baseline", "ratio"], speeds(ours, baseline), strict=True))
         figures.note("Speed", f"{TITLES[name]}, against {title}", record(partial(play, ours[1]), values))
 
@@ -120,12 +120,12 @@ def library(tmp_path_factory):
     return c_baselines.build(tmp_path_factory.mktemp("c"))
 
 
-@pytest.mark.parametrize("name", ["ucb1", "linucb"])
-def test_against_c(against, library, name):
+@pytest.mark.parametrize(("name", "rounds"), [("ucb1", 2_000_000), ("linucb", 20_000)])
+def test_against_c(against, library, name, rounds):
     problem, runs = PROBLEMS[name](), c_baselines.RUNS
     baseline = partial(getattr(c_baselines, name), library, problem)
     assert_same_job(name, problem, 5000, baseline(5000))
-    against(name, "C", (baseline, ROUNDS[name] // runs, runs), runs)
+    against(name, "C", (baseline, rounds, runs), runs, rounds)
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,8 @@ REPORTS = Path(__file__).parents[2] / "reports"
 PACKAGES = "numpy", "numba", "river", "SMPyBandits", "coba", "rlberry-scool", "mushroom-rl", "table-rl"
 SECTIONS = {
     "Loops": "CPU time of each job in `tests/benchmarks/loops.py`, and its ratio to that of a base commit."
-    " The lemma is that the sum of 1 / sqrt(t) up to n is at most 2 sqrt(n), through `verify.audit`.",
+    " The lemma is that the sum of 1 / sqrt(t) up to n is at most 2 sqrt(n), in a process that has"
+    " proved it before.",
     "Speed": "Rounds (for OVI, episodes) per CPU second on one core, through `verify.run`, with random"
     " numbers and regret. Each is the median of five turns. NumPy plays 256 seeds at once. Against C, both"
     " sides play 32 runs. Raw speeds drift from run to run, so judge the ratios.",

@@ -1,4 +1,4 @@
-"""The jobs that are timed in two versions of the project. They use only public names.
+"""The jobs that are timed in two versions of the project. A version may lack some of them.
 
 `python loops.py` reads a job's name from each line of its input, and answers with the job's CPU seconds.
 """
@@ -30,32 +30,32 @@ def plain(name):
 
 
 def lemma():
+    """It calls the prover itself, since an audit would prove it in a worker, whose time is not counted."""
     import sympy as sp
 
     import verify
+    from verify.proofs import prover
+    from verify.proofs.reading.statement import read
 
     n, t = sp.symbols("n t", positive=True, integer=True)
 
-    @verify.symbolic("bench.roots")
-    def roots():
-        return verify.at_most(sp.Sum(1 / sp.sqrt(t), (t, 1, n)), 2 * sp.sqrt(n))
-
     def prove():
-        sp.core.cache.clear_cache()
-        (result,) = verify.audit(roots, jobs=1)
-        assert result.verdict == "proved"
-        return result
+        prover.follows.cache_clear()
+        proof = prover.prove(read(verify.at_most(sp.Sum(1 / sp.sqrt(t), (t, 1, n)), 2 * sp.sqrt(n))))
+        assert isinstance(proof, prover.Proved)
+        return proof
 
     return prove
 
 
 def certificate():
-    import verify
+    from verify.proofs import prover
+    from verify.proofs.replaying import replay_certificate
 
-    proof = lemma()().certificate
+    proof = prover.certificate([lemma()()])
 
     def check():
-        assert verify.replay(proof).verdict == "proved"
+        assert replay_certificate(proof).verdict == "proved"
 
     return check
 

@@ -244,9 +244,21 @@ def exponentiating(goal: Goal, search: Search) -> Proof | None:
     for logarithm in (atom for atom in gap.atoms() if atom.head == "log" and has_totals(atom)):
         rest, slope, *higher = (part.as_term() for part in gap.by_power_of(logarithm))
         if not higher and (sign := search.sign(slope, goal)):
-            pair = _exponential(cancelled(-rest / slope)), logarithm.parts[0]
-            return via(goal, goal.claim.with_parts(*pair[::sign]), search)
+            smaller, larger = (_exponential(cancelled(-rest / slope)), logarithm.parts[0])[::sign]
+            return _through_logarithms(smaller, larger, goal, search)
     return None
+
+
+def _through_logarithms(smaller: Term, larger: Term, goal: Goal, search: Search) -> Proof | None:
+    script, freed = Script(goal), goal.claim.with_parts(smaller, larger)
+    in_logarithms = freed.with_parts(log(smaller), log(larger))
+    rest = search.follows(goal.assuming(in_logarithms))
+    if not (rest and script.have(lt(0, smaller), search.follows)):
+        return None
+    if not script.have(freed, lambda _: search.prove(goal.instead(freed))):
+        return None
+    premise, conclusion = both(lt(0, X), freed.with_parts(X, Y)), freed.with_parts(log(X), log(Y))
+    return in_general(script, premise, conclusion, {X: smaller, Y: larger}, search) and script.then(rest)
 
 
 def _exponential(u: Term) -> Term:

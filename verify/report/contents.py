@@ -76,7 +76,8 @@ class Contents:
         self.breaks = graph.nearest(refuted, self.links, NAMED_BREAKS)
         self.broken = {*refuted, *(name for name, steps in self.breaks.items() if steps)}
         unproved = [result.id for result in audit if result.verdict not in ("proved", "refuted")]
-        reached = graph.nearest(unproved, self.links, NAMED_PREMISES + 1)
+        unproved += [name for names in self.links.values() for name in names if name not in self.claims]
+        reached = graph.nearest(dict.fromkeys(unproved), self.links, NAMED_PREMISES + 1)
         self._premises = {result.id: reached[result.id] for result in audit if result.verdict == "proved"}
         self.premises = {name for names in self._premises.values() for name in names}
         proofs = len({(r.paper, r.source or r.id) for r in audit if r.role == "result" and r.rests_on})

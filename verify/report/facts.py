@@ -45,7 +45,7 @@ def before_witness(result: Result) -> list[Fact]:
 
 def after_witness(result: Result, audit: Results, proof_letters: int) -> list[Fact]:
     evidence = result.evidence
-    regime, goal = _unless_said(result, "regime"), evidence.get("stuck_on")
+    regime, goal = _unless_said(result, "regime"), _unless_said(result, "stuck_on")
     return _filled(
         _strongest(result),
         Fact("Starts to fail", [Prose(edge.get("text", "")) for edge in evidence.get("boundaries") or []]),

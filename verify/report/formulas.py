@@ -178,7 +178,9 @@ def _has_entries(rest: deque[str | _Group]) -> bool:
     name, after = rest[0], rest[1] if len(rest) > 1 else None
     if name == "P" and isinstance(after, _Group) and _is_square(after):
         return not any(sign in after.items for sign in ("<", "<=", "=", ">=", ">", "in", " | "))
-    return name not in ("E", "Var", "Pr", "log", "exp", "min", "max", "sum", *_BARS)
+    if name == "E" and isinstance(after, _Group):
+        return all(isinstance(item, str) and re.fullmatch(r"[a-z,+-]|\d+", item) for item in after.items)
+    return name not in ("Var", "Pr", "log", "exp", "min", "max", "sum", *_BARS)
 
 
 def _marked_script(rest: deque[str | _Group], depth: int) -> tuple[str, str]:

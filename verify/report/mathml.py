@@ -126,6 +126,8 @@ def _math(piece: list[Element], display: bool) -> str:
 
 def _markup(element: Element) -> str:
     r"""Only known tags and layout attributes pass: the library's own output lets \text and \href inject."""
+    if element.tag == "mrow" and len(element) == 1 and element[0].tag != "mo":
+        return _markup(element[0])  # Formulas are most of a page's bytes.
     tag, text = element.tag, html.unescape(element.text or "")
     text = "arg" if text == r"\arg" else text  # The library lacks it.
     is_lost = "\\" in text or text == _SLASH or element.text == "&" or element.get("linebreak")
@@ -142,6 +144,10 @@ def _markup(element: Element) -> str:
         tag, kept = "mo", {"lspace": "0" if text == ";" else "0.25em", "rspace": "0.25em"}
     elif tag == "mi" and re.fullmatch("[\u0391-\u03a9]", text):  # Capital Greek is upright.
         kept["mathvariant"] = "normal"
+    elif tag == "mo" and text == "/" and "minsize" not in kept:  # TeX sets it as close as a letter.
+        tag, kept = "mi", {}
+    elif kept.get("stretchy") == "true" and text in ("(", ")") and "minsize" not in kept:
+        kept = {}  # They stretch unasked.
     elif tag == "mo" and text in ("/", "|", "‖"):
         kept = {"stretchy": "false", **kept, "lspace": "0.05em", "rspace": "0.05em"}
     attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in kept.items())

@@ -17,7 +17,7 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 PAGE_BYTES = 2_900_000
 BRIEF_PROOF = 1000
 # What one proof's sentences may take. The page gives each the most with which it fits.
-PROOF_LETTERS = 20_000, 4000, 2000, BRIEF_PROOF, 500, 0
+PROOF_LETTERS = 20_000, 5000, 3000, 2000, 1400, BRIEF_PROOF, 500, 0
 
 
 def write(folder: Path) -> None:

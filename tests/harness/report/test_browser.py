@@ -132,6 +132,18 @@ def test_nothing_is_cut_off(browser, report):
         assert browser.ask(SMALLEST) >= 12, width
 
 
+def test_a_sum_and_its_term_share_a_line(browser, publish, claim):
+    formula = (
+        r"\sum_{i=1}^m \left(\frac{4 L}{\Delta_i^2} + 1\right) \Delta_i = \sum_{i=1}^m \left(n_i + 1\right) x"
+    )
+    browser.visit((publish(claim("a", formula=formula)) / "index.html").as_uri())
+    lefts = browser.ask(
+        "[...document.querySelectorAll('math > *')].map(one => one.getBoundingClientRect().left)"
+    )
+    assert len(lefts) > 5
+    assert lefts == sorted(lefts)
+
+
 def test_details_unfold_on_a_click_a_link_and_in_print(browser, publish, detailed):
     from pypdf import PdfReader
 
@@ -161,6 +173,7 @@ def test_the_filter_keeps_one_verdict_and_whatever_is_linked_to(browser, publish
 def test_a_linked_claim_stays_in_view_through_a_filter_and_a_reload(browser, publish, claim, refuted):
     results = [(claim if n % 3 else refuted)(f"c{n}", statement="It holds.") for n in range(120)]
     browser.visit((publish(*results) / "index.html").as_uri() + "#c61")
+    browser.ask("new Promise(done => setTimeout(done, 800))")
     browser.ask("document.querySelector('[value=refuted]').click()")
     browser.ask("new Promise(done => setTimeout(done, 300))")
     browser.reload()

@@ -38,6 +38,7 @@ def shown(page):
         ("E[hat(mu)_i]", r"\mathbb{E} [\hat{\mu}_{i}]"),
         ("a[t, u]**2 <= P[s, u]", r"a_{t , u}^{2} \le P_{s , u}"),
         ("muhat_i <= qprime[s]", r"\hat{\mu}_{i} \le {q'}_{s}"),
+        ("E[j, i + 1] <= E[X]", r"E_{j , i + 1} \le \mathbb{E} [X]"),
         ("P[x > 1]", r"\mathbb{P} [x > 1]"),
         ("Sum(x[j], (j, 1, t), (t, 1, n))", r"\sum_{t = 1}^{n} \sum_{j = 1}^{t} x_{j}"),
         ("max_over(q[a] - 1, (a, 1, A))*2", r"(\max_{1 \le a \le A} (q_{a} - 1)) \cdot 2"),

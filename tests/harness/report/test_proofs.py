@@ -80,6 +80,7 @@ def test_a_proof_names_the_premises_that_it_reaches(publish, chained, name):
     assert (
         "Proved,giventhepremisec.open(supported)." in text_of(publish(*chained) / name).split("evidence")[0]
     )
+    assert "premisec.open(notinthisaudit)" in text_of(publish(*chained[:-1]) / name)
     closed = chained[-1].model_copy(update={"verdict": "proved"})
     assert "giventhepremise" not in text_of(publish(*chained[:-1], closed) / name)
 

@@ -93,6 +93,16 @@ def test_a_lower_bound_that_is_not_shown_leaves_the_claim_open(judged, options):
     assert judged(T**2, T, **options).verdict == "inconclusive"
 
 
+@pytest.mark.parametrize(
+    "value",
+    [sp.Integral(2 * j, (j, 0, T)), sp.Limit(T**2 * j / (j + 1), j, sp.oo)],
+    ids=["integral", "limit"],
+)
+def test_a_reason_may_hold_an_integral_or_a_limit(judged, value):
+    assert judged(T**2, T, runs=RUNS, because=[verify.at_most(T**2, value)]).verdict == "refuted"
+    assert judged(T**2, T, runs=RUNS, because=[verify.at_most(2 * T**2, value)]).verdict == "inconclusive"
+
+
 def test_a_lower_bound_never_proves_and_a_negative_one_never_refutes(judged):
     because = verify.at_most(T, T + 1)
     assert judged(T**2, T**2, runs=RUNS, because=because).verdict == "inconclusive"

@@ -17,6 +17,7 @@ from verify.proofs.refuting.sampling import Sampler
 from . import written_out
 from .hidden_failures import HIDDEN, ROUNDS, a, b, g, m, n, p, t, total, v, x, y, z
 from .steps_gathered import STEPS
+from .wary_claims import AIMED, FALSE, PLAIN, TRUE
 
 QUICK = {"abel", "visit-counts", "pinsker", "residual", "stationary", "determinant-trace", "transpose"}
 NAMES = [name.removeprefix("true.") for name in STEPS if name.startswith("true.")]
@@ -49,6 +50,38 @@ def test_its_true_twin_is_not(judge, name):
 @pytest.mark.parametrize("name", rows(HIDDEN, {"late-turn", "thin-hypothesis", "irrational-tie", "pell"}))
 def test_a_failure_that_can_hide_is_never_supported(judge, name):
     assert judge(*HIDDEN[name]).verdict in ("refuted", "inconclusive")
+
+
+def mostly_slow(names, cheap):
+    return [
+        pytest.param(name, marks=pytest.mark.thorough if name in cheap else pytest.mark.slow)
+        for name in names
+    ]
+
+
+@pytest.mark.parametrize(
+    "name", mostly_slow(FALSE, {"turn-behind-a-fall", "tiny-power", "cosh-hair", "taxicab"})
+)
+def test_a_false_claim_of_a_wary_referee_is_never_supported(judge, name):
+    assert judge(*FALSE[name]).verdict in ("refuted", "inconclusive")
+
+
+@pytest.mark.parametrize(
+    "name",
+    mostly_slow(AIMED, {"late-matrix", "plain-squared", "pell-terms", "cusp-off-the-top", "peak-in-a-sum"}),
+)
+def test_nor_is_one_that_is_aimed_at_the_search(judge, name):
+    assert judge(*AIMED[name]).verdict in ("refuted", "inconclusive")
+
+
+@pytest.mark.parametrize("name", mostly_slow(PLAIN, {"root-of-n", "trace", "logarithm"}))
+def test_a_true_claim_within_reach_is_supported(judge, name):
+    assert judge(*PLAIN[name]).verdict == "supported"
+
+
+@pytest.mark.parametrize("name", mostly_slow(TRUE, {"rounding", "domain", "cancelled", "nested-pieces"}))
+def test_a_true_claim_that_tempts_a_refutation_gets_none(judge, name):
+    assert judge(*TRUE[name]).verdict in ("proved", "supported", "inconclusive")
 
 
 @pytest.mark.thorough

@@ -29,6 +29,10 @@ class Tried(NamedTuple):
     def picked(self, places: Rows | list[int]) -> "Tried":
         return Tried(self.region, *(part[..., places] for part in self[1:]))
 
+    def inside(self) -> "Tried":
+        """Those that meet the hypotheses."""
+        return self.picked(np.flatnonzero(self.relative >= -1))
+
     def best(self, count: int = 1) -> "Tried":
         """By the ratio of the sides and, where that is the same, by their difference."""
         return self.picked(np.lexsort((-self.absolute, -self.relative))[:count])

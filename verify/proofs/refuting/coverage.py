@@ -1,33 +1,25 @@
 """What it means that a search found no counterexample. It is support only where a failure could not hide."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 
-from hcb.maths.arrays import Floats
 from verify.proofs.kernel.functions import function, unfolded
 from verify.proofs.kernel.terms import (
-    BINDERS,
     PROPERTIES,
     SIGNATURES,
     SYMBOLS,
-    TOTALS,
     Term,
-    both,
     call,
     is_whole,
     le,
-    negation,
-    real,
-    replaced,
     subterms,
 )
-from verify.proofs.printing import Printer, text
+from verify.proofs.printing import text
 from verify.proofs.reading import floats
-from verify.proofs.refuting import trends
+from verify.proofs.refuting import places, trends, variants
 from verify.proofs.refuting.climbs import Tried
 from verify.proofs.refuting.estimates import Estimate, Layout, name_of
 from verify.proofs.refuting.points import snapped
@@ -38,8 +30,6 @@ _FEWEST_POINTS, _FEWEST_AT_A_SIZE = 200, 10  # That meet the hypotheses.
 _LARGEST_CONSTANT = 1000  # One this large, or as small, can make a failure finer or farther than is searched.
 _TIGHT = 1e-6  # A smaller share of the sides is no margin.
 _TIGHTENING = Fraction(1, 100)  # How far the control goes past the best point, as a share of the sides.
-_SUMMED_ROUNDING = 1e-9  # What rounding can come to over ten thousand terms.
-_PLAIN = 4  # The largest numerator or denominator of a plain constant.
 _JUMPS = ("floor", "sin", "cos")
 
 
@@ -63,7 +53,7 @@ def assess(search: Search) -> Support | Found | str:
         if reason := hiding_place(search):
             return reason
     for path in paths:
-        if any(batch.height > _SUMMED_ROUNDING for batch in path.batches):
+        if any(batch.height > trends.SUMMED_ROUNDING for batch in path.batches):
             return f"Floats suggest a failure as {path.edge}, too far out to confirm."
     for path in paths if _has_a_tuned_constant(search) else far:
         if search.claim.head != "==" and trends.is_closing(search, path):
@@ -136,64 +126,6 @@ def _few_points(search: Search) -> str | None:
     return None
 
 
-def _unreached_branches(search: Search) -> str | None:
-    batches = [batch for batch in search.seen.values() if _count(batch)]
-    for branch in dict.fromkeys(_branches(both(search.claim, *search.statement.hypotheses))):
-        estimates = (Estimate(_inside(batch), batch.region.layout) for batch in batches)
-        if not any((estimate.violation(branch, lenient=True) == 0).any() for estimate in estimates):
-            return f"The search met no point at which `{Printer(search.statement.indices)(branch)}`."
-    return None
-
-
-def _branches(u: Term) -> Iterator[Term]:
-    """Formulas that each hold where one piece of it is in effect. A piece that was never met is untested."""
-    if u.head in (*TOTALS, "all", "some"):
-        yield from (Term("some", (*u.parts[:2], branch)) for branch in _branches(u.parts[-1]))
-        return
-    if definition := unfolded(u):
-        yield from _branches(definition)
-        return
-    yield from (branch for part in u.parts for branch in _branches(part))
-    if u.head in _PIECES and (u.loose or names_in(u)):
-        yield from _PIECES[u.head](*u.parts)
-
-
-def _attained(extremum: str, *parts: Term) -> list[Term]:
-    """For each part, that it is the largest, or the least."""
-    sign = 1 if extremum == "max" else -1
-    return [both(*(le(sign * other, sign * part) for other in parts if other is not part)) for part in parts]
-
-
-_PIECES: dict[str, Callable[..., Sequence[Term]]] = {
-    "if": lambda test, *_: (test, negation(test)),
-    "or": lambda *options: options,
-    "max": partial(_attained, "max"),
-    "min": partial(_attained, "min"),
-    "abs": lambda u: (le(u, 0), le(0, u)),
-    "exp": lambda u: (le(-5, u),),  # Below that, it is as flat as 0.
-}
-
-
-def _between_the_integers(search: Search) -> str | None:
-    """A claim that fails between the integers may fail at a rare combination of them."""
-    ends = [end for u in _parts(search) if u.head in BINDERS for end in u.parts[:-1]]
-    unknowns = [x for name, x in search.space.unknowns.items() if name not in names_in(*ends)]
-    reals = {
-        x.use: real(str(x.use.label)) for x in unknowns if x.is_whole and not (x.use.parts or x.is_index)
-    }
-    if not reals:
-        return None
-    statement = search.statement
-    left, right, *given = (
-        replaced(u, reals) for u in (statement.left, statement.right, *statement.hypotheses)
-    )
-    ranges = tuple(replaced(u, reals) for u in statement.ranges)
-    relaxed = Search(replace(statement, left=left, right=right, hypotheses=tuple(given), ranges=ranges))
-    if any(batch.height > 0 for batch in relaxed.glance()):
-        return "It seems to fail between the integers, so it may fail at isolated ones."
-    return None
-
-
 def _closing_with_size(search: Search) -> str | None:
     """The nearest approach came at the largest sizes, and by more than the climbs differ."""
     if search.claim.head == "==":
@@ -211,15 +143,22 @@ def _closing_with_size(search: Search) -> str | None:
     return None
 
 
+def _slow_terms(search: Search) -> str | None:
+    return variants.with_slow_terms_grown(search) if _has_a_tuned_constant(search) else None
+
+
 _HIDING_PLACES: tuple[Callable[[Search], str | None], ...] = (
     _unseen_parts,
     _doubtful_points,
     _isolated_points,
     _few_points,
     _extreme_constants,
-    _unreached_branches,
+    places.unreached_branches,
+    places.narrow_places,
     _closing_with_size,
-    _between_the_integers,
+    _slow_terms,
+    variants.between_the_integers,
+    variants.with_constant_sequences,
 )
 
 
@@ -252,7 +191,9 @@ def _support(search: Search, best: Tried, control: str) -> Support:
     }
     ranges = {}
     for name in best.region.layout.blocks:
-        values = np.concatenate([_inside(b)[b.region.layout.blocks[name].span].ravel() for b in met.values()])
+        values = np.concatenate(
+            [b.inside().points[b.region.layout.blocks[name].span].ravel() for b in met.values()]
+        )
         ranges[name[0]] = float(f"{values.min():.3g}"), float(f"{values.max():.3g}")
     estimate = Estimate(best.points, best.region.layout)
     excess = estimate.gap(search.claim).excess[0, 0]
@@ -278,15 +219,11 @@ def _has_a_tuned_constant(search: Search) -> bool:
     parts = _parts(search)
     numbers = [abs(n) for u in parts if u.value is not None for n in u.value.as_integer_ratio()]
     logarithms = [u for u in subterms(*(u.parts[0] for u in parts if u.head == "log")) if u.head == "log"]
-    return max(numbers, default=0) > _PLAIN or bool(logarithms)
+    return max(numbers, default=0) > places.PLAIN or bool(logarithms)
 
 
 def _count(batch: Tried) -> int:
     return int((batch.relative >= -1).sum())
-
-
-def _inside(batch: Tried) -> Floats:
-    return batch.points[:, batch.relative >= -1]
 
 
 def _named(search: Search, sizes: tuple[int, ...]) -> str:

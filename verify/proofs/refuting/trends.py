@@ -28,6 +28,7 @@ _DECADES = (
 _FAR_LENGTHS = ((100, 1000, 10_000), (25, 100, 400), (16, 36, 81), (8, 16, 32), (3, 6, 12))
 _MOST_TERMS, _FAR_WORK = 10_500, SECOND // 2  # Of one table, and of all the far sizes.
 _BEYOND_FLOATS = (10**3, 10**5, 10**10, 10**100)  # Logarithms.
+SUMMED_ROUNDING = 1e-9  # What rounding can come to over ten thousand terms.
 _SETTLED = 1e-6  # A margin that changes by a smaller share has stopped closing.
 
 

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Unpack
 
@@ -55,7 +55,9 @@ def symbolic(id: str, **options: Unpack[Options]) -> Decorator:
 
 def search(trial: Trial, stored: Witness | None) -> Outcome:
     statement = _stated(trial)
-    links, judge = links_in(statement.comparisons), partial(_decision, trial, statement)
+    links, judge = links_in(statement.comparisons), cache(partial(_decision, trial, statement))
+    if trial.is_control and (first := _first_refutation(trial, links, judge)):
+        return Outcome("refuted", _why_it_fails(first.failure), witness=_witness(trial, first))
     decisions = [judge(link) for link in links]
     records = [_record(link, found) for link, found in zip(links, decisions, strict=True)]
     evidence: Evidence = {"decided": typesetting.decided(links, statement.hypotheses), "links": records}
@@ -88,6 +90,17 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
     if found.point:
         evidence["boundaries"] = list(found.boundaries)
     return Outcome("refuted", " ".join(sentences), evidence=evidence, witness=witness)
+
+
+def _first_refutation(
+    trial: Trial, links: Sequence[Comparison], judge: Callable[[Comparison], Decision]
+) -> Refutation | None:
+    """Of a control nothing more is asked, so its true links need no proof."""
+    glances = (_in_time(trial, partial(verdicts.glance, link)) for link in links if len(links) > 1)
+    for attempts in (glances, map(judge, links)):
+        if found := next((each for each in attempts if isinstance(each, Refutation)), None):
+            return found
+    return None
 
 
 def replay(trial: Trial, witness: Witness) -> Witness | str:

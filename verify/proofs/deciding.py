@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 import sympy as sp
@@ -59,6 +59,7 @@ class Open:
 
 
 Decision = Proof | Refutation | Open
+Unproved = TypeVar("Unproved", Refutation, Open)
 
 
 def decide(comparison: Comparison) -> Proof | Numeric:
@@ -79,18 +80,32 @@ def decision(comparison: Comparison) -> Decision:
     searches = [Search(statement) for statement in statements(comparison)]
     if not searches:
         return Open("The claim compares nothing.")
-    for place, search in enumerate(searches):
-        if found := search.quick():
-            return _at_element(_refutation(search, found), place, len(searches))
+    if refutation := _quickly(searches):
+        return refutation
     proofs = []
     for place, search in enumerate(searches):
-        if not isinstance(outcome := _after_a_glance(search), Proof):
+        outcome = _after_a_glance(search)
+        if isinstance(outcome, Refutation):
+            return _at_element(outcome, place, len(searches))
+        if isinstance(outcome, Open):
             return _at_element(outcome, place, len(searches))
         proofs.append(outcome)
     if len(proofs) == 1:
         return proofs[0]
     whole, opening = joined(proofs), f"Compare the {len(proofs)} elements one by one."
     return replace(whole, steps=(opening, *list(dict.fromkeys(whole.steps))[:_MOST_SENTENCES]), outline=())
+
+
+@np.errstate(all="ignore")
+def glance(comparison: Comparison) -> Refutation | None:
+    return _quickly([Search(statement) for statement in statements(comparison)])
+
+
+def _quickly(searches: Sequence[Search]) -> Refutation | None:
+    for place, search in enumerate(searches):
+        if found := search.quick():
+            return _at_element(_refutation(search, found), place, len(searches))
+    return None
 
 
 def statements(comparison: Comparison) -> list[Statement]:
@@ -147,7 +162,7 @@ def at_point(comparison: Comparison, values: Values) -> Refutation | bool:
         inside = search.at(values, fill=False)
         if inside and inside.holds is False:
             refutation = Refutation(witnesses.failure(search, inside), _values(search, inside))
-            return _at_element(refutation, place, len(searches))  # type: ignore[return-value]
+            return _at_element(refutation, place, len(searches))
         is_complete &= all((name, ()) in values for name, indices in search.space.unknowns if not indices)
     return is_complete
 
@@ -196,7 +211,7 @@ def _refutation(search: Search, found: Found) -> Refutation:
     return Refutation(witnesses.failure(search, inside), _values(search, inside), boundaries)
 
 
-def _at_element(outcome: Refutation | Open, place: int, count: int) -> Refutation | Open:
+def _at_element(outcome: Unproved, place: int, count: int) -> Unproved:
     if count == 1:
         return outcome
     if isinstance(outcome, Refutation):

@@ -37,6 +37,15 @@ def decision(comparison: Comparison) -> Decision:
 
 
 @indices_kept_bound()
+def glance(comparison: Comparison) -> Refutation | bool:
+    """A failure that the quick search finds, or False."""
+    if isinstance(comparison, Symbolic) and not isinstance(comparison, BigO):
+        with contextlib.suppress(Undecided):
+            return deciding.glance(comparison) or False
+    return False
+
+
+@indices_kept_bound()
 def at_point(comparison: Comparison, values: Values) -> Refutation | bool:
     """The failure at a stored point, or else whether that point could be examined."""
     if isinstance(comparison, Symbolic) and not isinstance(comparison, BigO):

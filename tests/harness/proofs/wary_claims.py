@@ -121,6 +121,12 @@ AIMED = {
     "sizes-on-a-curve": (
         at_most(grid(table[t, j]) / (1 + (n - m**3) ** 2), 900 * max_over(table[t, j], ROUNDS, (j, 1, m))),
     ),
+    "plain-matrix": (
+        at_most(
+            sp.trace(V) ** 2 * (1 / sqrt(d) + log(d) ** R(1, 4) / 4), 2 * d * sp.trace(V.T * V)
+        ),  # e^4096.
+    ),
+    "harmonic-with-a-law": (at_most(total(p[t] ** 2) * (1 / n + total(1 / t) / 30), R(31, 30)), LAW),
     # At rare integers.
     "pell-sizes": (at_most(grid(table[t, j]), grid(table[t, j]) * (n**2 - 61 * m**2 - 1) ** 2), n > 1),
     "pell-terms": (at_least(total((count[t] ** 2 - 61 * count[t + 1] ** 2 - 1) ** 2), n),),

@@ -212,13 +212,13 @@ def _parts(search: Search) -> list[Term]:
 
 
 def _has_a_tuned_constant(search: Search) -> bool:
-    """Such as 30 or 1.99, or an iterated logarithm. It takes one to put off a failure to huge sizes.
+    """Such as 30 or 1.99, or a slow function of a logarithm. It takes one to put off a failure to huge sizes.
 
     Without one, a single sequence that nears the bound says little: true bounds have those too.
     """
     parts = _parts(search)
     numbers = [abs(n) for u in parts if u.value is not None for n in u.value.as_integer_ratio()]
-    logarithms = [u for u in subterms(*(u.parts[0] for u in parts if u.head == "log")) if u.head == "log"]
+    logarithms = [u for u in subterms(*(u.parts[0] for u in parts if variants.is_slow(u))) if u.head == "log"]
     return max(numbers, default=0) > places.PLAIN or bool(logarithms)
 
 

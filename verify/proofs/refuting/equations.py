@@ -33,6 +33,12 @@ class Solver:
         self.box, self.functions = box, functions
         self.bracketed: set[Term] = set()  # The equations that have a root in an interval of the box.
         self._pinned: set[Term] = set()  # What those read. It must never change again.
+        self._evaluations: list[Exact] = []
+
+    @property
+    def operations(self) -> int:
+        """How many exact ones it has made."""
+        return sum(len(evaluation.known) for evaluation in self._evaluations)
 
     def solve(self, formulas: Sequence[Term], names: Collection[Name]) -> None:
         """For the symbols with these names. A formula is an equation, or one for each index of a range."""
@@ -123,7 +129,8 @@ class Solver:
         raise Undefined
 
     def _at(self, changes: dict[Term, Enclosed]) -> Exact:
-        return Exact(ChainMap(changes, self.box), self.functions, _BITS)
+        self._evaluations.append(Exact(ChainMap(changes, self.box), self.functions, _BITS))
+        return self._evaluations[-1]
 
     def _movable(self, equation: Term, names: Collection[Name]) -> list[Term]:
         evaluation = self._at({})

@@ -1,6 +1,5 @@
 """What intervals show of one point: whether it meets the hypotheses, and whether the claim fails there."""
 
-import contextlib
 import inspect
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -93,11 +92,14 @@ class Examiner:
         for steps in (planned, [(list(chain(*formulas)), reals)])[: 1 + bool(stages)]:
             solver = Solver(_LazyBox(source), self.functions)
             solver.box.update(self.floats)
-            with contextlib.suppress(Undefined):
+            try:
                 for equations, names in steps:
                     solver.solve(equations, names)
-                self.work += 10 * _TERM_WORK * len(solver.box) * bool(stages)
-                yield solver
+            except Undefined:
+                continue
+            finally:
+                self.work += _TERM_WORK // 2 * solver.operations
+            yield solver
 
     def _examine(self, solver: Solver, claim: Term) -> Inside | None:
         found, given = None, both(*self.statement.ranges, *self.statement.hypotheses)

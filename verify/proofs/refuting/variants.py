@@ -76,12 +76,14 @@ def with_slow_terms_grown(search: Search) -> str | None:
     """A logarithm or a small power of a size hardly moves within a search. Here it alone is moved far out."""
     huge = {size.use: _HUGE_SIZE for size in search.space.sizes if size.high > 1e100}
     sizes = names_in(*huge)
-    slow = [u for u in subterms(search.claim) if _is_slow(u) and not u.loose and set() < names_in(u) <= sizes]
+    slow = [u for u in subterms(search.claim) if is_slow(u) and not u.loose and set() < names_in(u) <= sizes]
     if not slow:
         return None
-    claim = replaced(search.claim, {u: replaced(u, huge) for u in slow})
-    if any((batch.region.scores(claim, batch.points).relative > 0).any() for batch in search.seen.values()):
-        return f"It may hold only while `{text(slow[-1])}` is near its values at the sizes searched."
+    grown = {u: replaced(u, huge) for u in slow}
+    logarithms = {u: _HUGE_SIZE * grown[u] for u in slow if u.head == "log"}  # No float is large enough.
+    for claim in dict.fromkeys(replaced(search.claim, values) for values in (grown, logarithms)):
+        if any(batch.region.scores(claim, batch.points).relative.max() > 0 for batch in search.seen.values()):
+            return f"It may hold only while `{text(slow[0])}` is near its values at the sizes searched."
     return None
 
 
@@ -102,6 +104,10 @@ def _with_equal_terms(u: Term) -> Term:
     return u
 
 
-def _is_slow(u: Term) -> bool:
+def is_slow(u: Term) -> bool:
+    """A logarithm, a small power, or a sum such as the harmonic one."""
+    if u.head == "sum":
+        powers = (part for part in subterms(u.parts[-1]) if part.head == "^" and part.loose)
+        return any((power.parts[1].value or 0) <= -1 for power in powers)
     exponent = u.parts[1].value if u.head == "^" else None
     return u.head == "log" or (exponent is not None and abs(exponent) < Fraction(1, 2))

@@ -44,6 +44,8 @@ class Support:
 
 def assess(search: Search) -> Support | Found | str:
     """After a thorough search: its support, a counterexample that lay further out, or what could hide one."""
+    if search.space.solved and (reason := _doubtful_points(search)):
+        return reason  # Equations that defeat intervals at these sizes only cost more at larger ones.
     long, far = list(trends.toward_large_sizes(search)), list(trends.toward_the_ends(search))
     paths = [*long, *far]
     for batch in (batch for path in paths for batch in path.batches):

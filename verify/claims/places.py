@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from types import FrameType
 
-_NOT_THEIRS = ("sympy.", "mpmath.", "verify.claims.", "verify.proofs.")
+_NOT_THEIRS = ("sympy.", "mpmath.", "verify.claims.", "verify.proofs.", "verify.papers.derivation")
 _LIBRARIES = ("sympy", "mpmath", "numpy", "scipy", "hypothesis")
 _HARNESS = Path(__file__).parents[1]
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from verify import Audit, Result
-from verify.claims import chains
+from verify.claims.links import weakest
 from verify.terminal import printable
 
 WIDTH = 80
@@ -65,12 +65,12 @@ def _print_links(result: Result) -> None:
     links = result.evidence.get("links") or []
     if len(links) < 2:
         return
-    weakest = chains.weakest(links)
+    first = weakest(links)
     for place, link in enumerate(links):
         say(f"link {place + 1:<3}{link['verdict']:14}{link.get('place', '')}", COLOURS[link["verdict"]], 4)
-        if place == weakest and "written" in link:
+        if place == first and "written" in link:
             say(f"written: {link['written']}", indent=6)
-        if place == weakest and "left" in link:
+        if place == first and "left" in link:
             right = (
                 f"= O({link['right']})" if link["relation"] == "O" else f"{link['relation']} {link['right']}"
             )

@@ -11,9 +11,10 @@ from typing import Unpack
 
 from verify.claims import chains, encoding
 from verify.claims.assumptions import Discard, Undecided
-from verify.claims.chains import Link, links_in
+from verify.claims.chains import links_in
 from verify.claims.claim import Decorator, Kind, Options, declare, takes_options
 from verify.claims.comparison import Comparison, Numeric, Symbolic
+from verify.claims.links import Link, about_ends, naming, weakest
 from verify.claims.places import is_theirs
 from verify.claims.results import Outcome, Witness
 from verify.execution.watchdog import within
@@ -69,10 +70,10 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
     if len(proofs) == len(decisions):
         return _proved(proofs, bool(statement.hypotheses), evidence)
 
-    place = chains.weakest(records)
+    place = weakest(records)
     found, chain = decisions[place], chains.chain_of(place, statement.comparisons)
     assert not isinstance(found, Proof)
-    sentences = [chains.naming(place, records, chain is not None)] if len(links) > 1 else []
+    sentences = [naming(place, records, chain is not None)] if len(links) > 1 else []
     if not sentences and "written" in records[place] and not isinstance(found, Open):
         sentences.append(f"It is false, at {records[place]['place']}.")
     sentences.append(records[place]["reason"])
@@ -83,7 +84,7 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
         sentences.append(f"It is proved with `{constant}` times the right side.")
     if chain is not None:
         evidence["ends"] = ends = _record(chain.ends, judge(chain.ends))
-        sentences.append(chains.about_ends(ends))
+        sentences.append(about_ends(ends))
     witness = _witness(trial, found)
     if regime := found.failure.relation == "O" and witness.details.get(big_o.REGIME):
         evidence["regime"] = regime
@@ -214,7 +215,7 @@ def _proved(proofs: Sequence[Proof], has_hypotheses: bool, evidence: Evidence) -
 def _open(reason: str, first: Open, decisions: Sequence[Decision], evidence: Evidence) -> Outcome:
     records = evidence["links"]
     assert isinstance(records, list)
-    evidence["stuck_on"] = records[chains.weakest(records)]["stuck_on"]
+    evidence["stuck_on"] = records[weakest(records)]["stuck_on"]
     if first.support is None:
         return Outcome("inconclusive", reason, evidence=evidence)
     supports = [found.support for found in decisions if isinstance(found, Open) and found.support]

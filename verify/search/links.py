@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from verify.claims import chains
 from verify.claims.assumptions import Discard, Undecided
-from verify.claims.chains import Link
 from verify.claims.comparison import Comparison, Numeric
+from verify.claims.links import Link, about_ends, naming, weakest
 from verify.claims.results import Outcome, Witness
 from verify.search.trial import Chained, Trial
 
@@ -94,15 +94,15 @@ def _search(search: Searching, jointly: bool, trial: Trial, stored: Witness | No
     verdicts = [_as_link(*pair) for pair in zip(outcomes, links.relations, strict=False)]
     if not verdicts:
         return outcomes[0]
-    place = chains.weakest(verdicts)
+    place = weakest(verdicts)
     outcome = outcomes[place]
     evidence = outcome.evidence | {"links": verdicts}
 
     if outcome.verdict == "refuted":
-        reason = f"{chains.naming(place, verdicts, place in links.implied)} {outcome.reason}"
+        reason = f"{naming(place, verdicts, place in links.implied)} {outcome.reason}"
         if place in links.implied:
             evidence["ends"] = ends = _as_link(judged(links.ends(place)), links.implied[place])
-            reason += f" {chains.about_ends(ends)}"
+            reason += f" {about_ends(ends)}"
         return replace(outcome, reason=reason, evidence=evidence)
     if jointly and (joint := judged(links.together())).verdict == "refuted":
         reason = f"No link was shown to fail too often by itself, but together they do. {joint.reason}"

@@ -107,6 +107,7 @@ SPECIAL = {
     "law_of_logarithms": pairs,
     "concave": point_between,
     "no_local_minimum": point_between,
+    "power_of_a_sum": lambda r: [number(r) for _ in range(3)],
     "maximum": pairs,
     "minimum": pairs,
 }

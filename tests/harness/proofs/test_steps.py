@@ -49,6 +49,10 @@ METHODS = {
         *(ROWS, gamma < 1, for_all(r[s] <= 1, STATES)),
         for_all(Eq(v[s], r[s] + gamma * Sum(P[s, u] * v[u], (u, 1, S))), STATES),
     ),
+    "forgotten-start": lambda c: (
+        equal(v[n], c * Sum(x[t], ROUNDS) / n),
+        for_all(Eq(v[t], v[t - 1] + (x[t] - v[t - 1]) / t), ROUNDS),
+    ),
     "swapping": lambda c: (
         at_least(
             c * Sum(Abs(p[s] - q[s]), STATES), Sum(Abs(Sum((p[s] - q[s]) * P[s, u], STATES)), (u, 1, S))

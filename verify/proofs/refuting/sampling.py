@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from hcb.maths.arrays import Floats
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.terms import SYMBOLS, Term, negation, subterms
-from verify.proofs.refuting.estimates import Estimate, Name, name_of
+from verify.proofs.refuting.estimates import Estimate, Mask, Name, name_of
 from verify.proofs.refuting.regions import Region, Space
 from verify.proofs.refuting.unknowns import names_in, sizes_of
 
@@ -14,6 +15,7 @@ _SHAKE = 1e-11  # Far above rounding, so that what still fails fails clearly.
 _DRAWN, _KEPT = 600, 200  # Points, shared among the sizes.
 _RANKS = (0, 1, 2, 4, 12)  # Which of the allowed sizes are tried, counted from the smallest.
 _MOST_TERMS = 100
+_WIDEST_RATIO = 1e7
 
 
 class Sampler:
@@ -51,6 +53,14 @@ def _samples(goal: Goal) -> Iterator[Estimate]:
             return
         points = region.repaired(region.sample(_DRAWN // len(chosen) ** 2 + 40))
         is_inside = region.outside(Estimate(points, region.layout, _SHAKE)) == 0
+        if region.layout.solved:
+            is_inside &= _is_of_one_scale(points)
         if is_inside.any() and not region.layout.is_coarse:
             kept = points[:, is_inside][:, :_KEPT]
             yield Estimate(kept, region.layout, _SHAKE)
+
+
+def _is_of_one_scale(points: Floats) -> Mask:
+    """The root of an equation is off by the rounding of its largest term, which can swamp a small one."""
+    sizes = abs(points)
+    return np.asarray(((sizes == 0) | (sizes * _WIDEST_RATIO >= sizes.max(axis=0))).all(axis=0))

@@ -171,7 +171,7 @@ def _grammar() -> argparse.ArgumentParser:
 
     add = command("run", "Play a learner on a problem.", "--seed", "--set", "--jobs", "--scheduler", "--plot")
     add("learner", metavar="LEARNER", help=_LEARNER)
-    add("problem", metavar="PROBLEM", help="a .toml or .json file, gym:ENV_ID, or file.py:name")
+    add("problem", metavar="PROBLEM", help="a .toml, .json or .csv file, gym:ENV_ID, or file.py:name")
     add(
         "--timeout",
         type=_positive,

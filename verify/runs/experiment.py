@@ -45,8 +45,8 @@ def run(
     """Play a learner on a problem `runs` times, for `rounds` rounds each, and gather the losses.
 
     `make` is a factory `make(spec, rng)`, a built-in algorithm's name or `file.py:factory`. `problem` is a
-    problem, a .toml or .json file, `gym:ENV_ID` or `file.py:name`. The default is 20 runs of 10,000 rounds,
-    and differs for a large MDP. Run i depends only on `seed` and i, so the runs of two learners pair up.
+    problem, a TOML, JSON or CSV file, `gym:ENV_ID` or `file.py:name`. The default is 20 runs of 10,000
+    rounds, and differs for a large MDP. Run i depends only on `seed` and i, so two learners' runs pair up.
     `settings` sets the learner's parameters, fields of the spec, or an MDP's `steps` or `discount`.
     `jobs` is the number of processes, or None for all cores, and `scheduler` a Dask cluster's address.
     Neither changes the result.

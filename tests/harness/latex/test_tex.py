@@ -133,3 +133,8 @@ def test_a_file_that_cannot_be_read_is_a_usage_error(tmp_path, text, message):
     (tmp_path / "p.tex").write_text(text)
     with pytest.raises(verify.UsageError, match=message):
         verify.find_claims(tmp_path / "p.tex")
+
+
+def test_a_display_is_quoted_to_the_end_of_its_environment(displays):
+    written = r"\begin{equation} x \le 1 \end{equation}"
+    assert displays(f"% hcb let x > 0\n% hcb check it\n{written} and so on")["it"].written == written

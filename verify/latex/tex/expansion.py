@@ -199,6 +199,8 @@ class Expander:
 
     def _end(self, use: Token) -> None:
         name = text_of(self.stream.argument()).strip()
+        if self.stream.last.source is use.source:
+            use = use._replace(end=max(use.end, self.stream.last.end))  # A quotation includes the name.
         self._insert([[use.saying(rf"\end{{{name}}}"), use.saying(r"\endgroup")]], use)
         self._environment_code("end", name, use)
 

@@ -9,7 +9,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 FOLDERS = "algorithms", "maths", "problems"
-FILES = [*(p for name in FOLDERS for p in sorted(ROOT.glob(f"hcb/{name}/**/*.py"))), ROOT / "hcb/simulation.py"]
+FILES = [
+    *(p for name in FOLDERS for p in sorted(ROOT.glob(f"hcb/{name}/**/*.py"))),
+    ROOT / "hcb/simulation.py",
+]
 SWAPS = {
     ast.Add: ast.Sub,
     ast.Sub: ast.Add,

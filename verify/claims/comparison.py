@@ -82,7 +82,7 @@ class Numeric(Comparison):
 
     @property
     def closeness(self) -> float:
-        """left / right where both are positive; 1 at equality; -1 where both are 0, or rounding swamps them."""
+        """left / right where both are positive; 1 at equality; -1 where both are 0 or lost in rounding."""
         size = max(abs(self.left), abs(self.right))
         if size <= self.slack:
             return -1.0
@@ -203,7 +203,9 @@ def _strictly(relation: Relation, a: Any, b: Any, atol: float, rtol: float, deta
             index = tuple(ties[0].tolist())
             side = np.broadcast_arrays(a, b)[0].item(index)
             found = replace(exactly(relation, side, side, 0, 0, details), index=index, size=found.size)
-    return replace(found, relation=relation, atol=atol, rtol=rtol, fails_at_tie=fails_at_tie and found.size > 0)
+    return replace(
+        found, relation=relation, atol=atol, rtol=rtol, fails_at_tie=fails_at_tie and found.size > 0
+    )
 
 
 def _is_exact(side: Any) -> bool:

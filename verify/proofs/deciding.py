@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 import sympy as sp
@@ -59,7 +59,6 @@ class Open:
 
 
 Decision = Proof | Refutation | Open
-Unproved = TypeVar("Unproved", Refutation, Open)
 
 
 def decide(comparison: Comparison) -> Proof | Numeric:
@@ -88,7 +87,7 @@ def decision(comparison: Comparison) -> Decision:
         if isinstance(outcome, Refutation):
             return _at_element(outcome, place, len(searches))
         if isinstance(outcome, Open):
-            return _at_element(outcome, place, len(searches))
+            return _open_at_element(outcome, place, len(searches))
         proofs.append(outcome)
     if len(proofs) == 1:
         return proofs[0]
@@ -211,14 +210,13 @@ def _refutation(search: Search, found: Found) -> Refutation:
     return Refutation(witnesses.failure(search, inside), _values(search, inside), boundaries)
 
 
-def _at_element(outcome: Unproved, place: int, count: int) -> Unproved:
-    if count == 1:
-        return outcome
-    if isinstance(outcome, Refutation):
-        return replace(outcome, failure=replace(outcome.failure, index=(place,)))
-    return replace(
-        outcome, reason=f"Element {place} is the first that is open. {outcome.reason}", support=None
-    )
+def _at_element(found: Refutation, place: int, count: int) -> Refutation:
+    return found if count == 1 else replace(found, failure=replace(found.failure, index=(place,)))
+
+
+def _open_at_element(outcome: Open, place: int, count: int) -> Open:
+    reason = f"Element {place} is the first that is open. {outcome.reason}"
+    return outcome if count == 1 else replace(outcome, reason=reason, support=None)
 
 
 def _values(search: Search, inside: Inside) -> Values:

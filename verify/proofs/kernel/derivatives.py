@@ -35,7 +35,7 @@ def derivative(u: Term, x: Term) -> Term:
             return u * derivative(exponent * log(base), x)
         return exponent * base ** (exponent - 1) * derivative(base, x)
     if _is_sum_of_fixed_length(u, x):
-        return over("sum", *u.parts[:2], lambda index: derivative(at(u, index), x))
+        return over("sum", u.parts[0], u.parts[1], lambda index: derivative(at(u, index), x))
     if definition := unfolded(u):
         return derivative(definition, x)
     if slope := function(u).derivative:
@@ -57,7 +57,7 @@ def _regular(u: Term, x: Term, inside: bool) -> Term:
     if u is x or not occurs(x, u):
         return TRUE
     if _is_sum_of_fixed_length(u, x):
-        return over("all", *u.parts[:2], lambda index: _regular(at(u, index), x, inside))
+        return over("all", u.parts[0], u.parts[1], lambda index: _regular(at(u, index), x, inside))
     if definition := unfolded(u):
         return _regular(definition, x, inside)
     row = function(u)

@@ -112,26 +112,26 @@ class Evaluation:
         raise Undefined
 
     def _matrix(self, m: Term, rows: int, columns: int) -> Grid:
-        match m.head, *m.parts:
-            case "matrix", *_:
+        match m.head, m.parts:
+            case "matrix", _:
                 return [[self(real(str(m.label), i, j)) for j in range(columns)] for i in range(rows)]
-            case "zeros" | "ones", *_:
+            case "zeros" | "ones", _:
                 return [[Fraction(m.head == "ones")] * columns] * rows
-            case "identity", _:
+            case "identity", [_]:
                 return grids.identity(rows)
-            case "unit", size, index:
+            case "unit", [size, index]:
                 return [[Fraction(i == self._place(index, size))] for i in range(rows)]
-            case "plus", *_:
+            case "plus", _:
                 return self.grids.plus(*map(self.matrix, m.parts))
-            case "@", *_:
+            case "@", _:
                 return reduce(self._dot, map(self.matrix, m.parts))
-            case "scaled", factor, inner:
+            case "scaled", [factor, inner]:
                 return self.grids.scaled(self(factor), self.matrix(inner))
-            case "transpose", inner:
+            case "transpose", [inner]:
                 return grids.transpose(self.matrix(inner))
-            case "inverse", inner:
+            case "inverse", [inner]:
                 return self.grids.inverse(self._paid_for(self.matrix(inner)))
-            case "matrix_power", inner, exponent:
+            case "matrix_power", [inner, exponent]:
                 return self._power(self.matrix(inner), self.exactly(exponent))
         raise Undefined
 

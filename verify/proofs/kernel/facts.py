@@ -616,7 +616,7 @@ def swapped_sums(outer: Term) -> Term:
         raise Refused("the inner range depends on the outer index")
 
     def column(j: Term) -> Term:
-        return over("sum", *outer.parts[:2], lambda i: at(at(outer, i), j))
+        return over("sum", outer.parts[0], outer.parts[1], lambda i: at(at(outer, i), j))
 
     return eq(outer, over("sum", first, last, column))
 

@@ -104,20 +104,20 @@ class Ring:
         return self._binder(u) if u.head in BINDERS else u.with_parts(*map(self.reduced, u.parts))
 
     def _words(self, m: Term) -> Words:
-        match m.head, *m.parts:
-            case "zeros", *_:
+        match m.head, m.parts:
+            case "zeros", _:
                 return {}
-            case "identity", _:
+            case "identity", [_]:
                 return {(): constant(1)}
-            case "plus", *_:
+            case "plus", _:
                 return self._sum(pair for part in m.parts for pair in self.words(part).items())
-            case "@", *_:
+            case "@", _:
                 return reduce(self._product, map(self.words, m.parts))
-            case "scaled", factor, inner:
+            case "scaled", [factor, inner]:
                 return self._product({(): polynomial(self.reduced(factor))}, self.words(inner))
-            case "transpose", inner:
+            case "transpose", [inner]:
                 return self._sum((self._transposed(word), c) for word, c in self.words(inner).items())
-            case "inverse", inner:
+            case "inverse", [inner]:
                 return self._inverse(self.words(inner), normal(inner).shape)
         letter = normal(m.with_parts(*map(self.reduced, m.parts)))
         return self._word(() if letter in (unit(1, 0), matrices.ones(1)) else (letter,))

@@ -46,8 +46,9 @@ def in_general(
 ) -> Term | None:
     """Draw a conclusion that is easier to see with variables in place of the values."""
     theorem = implies(premise, conclusion)
-    proof = search.follows(Goal(theorem))
-    return proof and script.conclude(script.lemma(theorem, proof, list(values.items())), linear)
+    if (proof := search.follows(Goal(theorem))) is None:
+        return None
+    return script.conclude(script.lemma(theorem, proof, list(values.items())), linear)
 
 
 def whether(goal: Goal, formula: Term, search: Search, then: Tactic, otherwise: Tactic) -> Proof | None:

@@ -13,7 +13,7 @@ from verify.proofs.tactics.arithmetic.algebra import Algebra
 from verify.proofs.tactics.arithmetic.weights import weights
 from verify.proofs.tactics.proof import Proof, apply, by
 
-STRICT = "strict"  # The entry that counts the strict summands.
+STRICT: Hashable = "strict"  # The entry that counts the strict summands.
 _ADDABLE = ("<=", "<", "==")
 
 

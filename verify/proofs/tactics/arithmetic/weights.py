@@ -48,7 +48,9 @@ def _support(vectors: Sequence[Vector[Key]], target: Vector[Key]) -> list[int]:
     found = linprog(
         [1.0] * len(vectors), A_eq=cast(Any, matrix), b_eq=wanted, method="highs-ds", options=options
     )
-    return [k for k, weight in enumerate(found.x) if weight != 0] if found.status == 0 else []
+    if found.status != 0 or found.x is None:
+        return []
+    return [k for k, weight in enumerate(found.x) if weight != 0]
 
 
 def _simplex(vectors: Mapping[int, Vector[Key]], target: Vector[Key]) -> dict[int, Fraction] | None:

@@ -1,6 +1,6 @@
 """Put bounds in place of what stands inside the claim's sums."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from itertools import permutations
 
@@ -31,7 +31,8 @@ def bounding(goal: Goal, search: Search) -> Proof | None:
     """For the terms of a sequence, the bound that a hypothesis gives. For |a sum|, the sum of |terms|."""
     signed = {u.label for u in subterms(*(h for h in goal.given if h.head == "every"))}
     changes: list[Change] = [partial(_by_its_bound, *pair) for pair in _bounds(goal)]
-    for change in (*changes, partial(_by_the_triangle_inequality, signed)):
+    changes.append(partial(_by_the_triangle_inequality, signed))
+    for change in changes:
         sums = {u: rewritten(u, change) for u in closed_parts(goal.claim) if u.head == "sum"}
         script, claim = Script(goal), replaced(goal.claim, sums)
         if claim is goal.claim or search.looks_false(goal.instead(claim)):
@@ -47,7 +48,7 @@ def _by_its_bound(sequence: Term, bound: Term, u: Term, _: int) -> Term | None:
     return at(bound, u.parts[0]) if is_a_term and u.loose else None
 
 
-def _by_the_triangle_inequality(signed: set[object], u: Term, _: int) -> Term | None:
+def _by_the_triangle_inequality(signed: Collection[object], u: Term, _: int) -> Term | None:
     """A factor whose sign is known stays outside the bars."""
     if u.head != "abs" or u.parts[0].head != "sum":
         return None

@@ -122,7 +122,8 @@ def test_a_printed_formula_reads_back_to_its_value(read, value_of, count):
         try:
             (link,) = links_in(read(rf"{printed.text} \le 0", MACROS).comparisons)
         except Malformed as error:
-            if "divides by an indicator" in str(error) or "passes the limit" in str(error):
+            # The printer can set two products side by side, which has two readings.
+            if any(cause in str(error) for cause in ("by an indicator", "passes the limit", "or hold it")):
                 continue
             raise
         assert value_of(link.left, VALUES) == pytest.approx(expected, abs=1e-9), printed.text

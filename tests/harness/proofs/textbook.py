@@ -10,6 +10,7 @@ from sympy import Rational as R
 x, y, z, w = sp.symbols("x y z w", real=True)
 a, b, c, d, p, q, g, T = sp.symbols("a b c d p q g T", positive=True)
 n, m, t = sp.symbols("n m t", positive=True, integer=True)
+k = sp.Symbol("k", integer=True)
 
 
 def kl(p, q):
@@ -20,8 +21,8 @@ def entropy(p):
     return -p * log(p) - (1 - p) * log(1 - p)
 
 
-def total(term, first=1):
-    return Sum(term, (t, first, n))
+def total(term):
+    return Sum(term, (t, 1, n))
 
 
 TRUE = {
@@ -114,7 +115,7 @@ TRUE = {
     "sum-exp": (total(exp(-a * t)), 1 / a),
     "sum-discounted": (total(t * g**t), g / (1 - g) ** 2, g < 1),
     "sum-ridge": (total(1 / (a + t)), log(1 + n / a)),
-    "sum-doubling": (total(2**t, 0), 2 ** (n + 1)),
+    "sum-doubling": (Sum(2**k, (k, 0, n)), 2 ** (n + 1)),
 }
 FALSE = {
     "log-prod": (x - x**2, log(1 + x), x >= -R(7, 10)),

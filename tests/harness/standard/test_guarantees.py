@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 import hcb
@@ -23,6 +24,8 @@ def stubborn(spec, rng):
     """It is sure that the first arm is the best, and that no arm pays much."""
     first = [0] if hasattr(spec, "k") else 0
     bounds = [0.5] + [0] * (getattr(spec, "arms", 2) - 1)
+    if hasattr(spec, "states"):
+        first, bounds = np.zeros((spec.steps, spec.states), int), np.zeros((spec.steps, spec.states))
     return SimpleNamespace(select=lambda _: first, update=lambda *_: None, upper_bounds=lambda _: bounds)
 
 

@@ -77,7 +77,7 @@ def influence() -> Any:
         "rounds": st.sampled_from([300, 3000]),
     },
     failure=DELTA,
-    control={"settings": {"c": 0}},
+    control={"make": "ucb-q", "settings": {"c": 0}},
     control_statement="The same with no bonus.",
     budget=verify.Budget(instances=24, samples=200),
     learner="ucb-q",

@@ -108,5 +108,6 @@ def test_help_explains_every_argument_and_its_example_runs(name, tmp_path, monke
     assert [argument for argument in arguments if not re.search(rf"\b{argument}\b", text)] == []
     assert ">>>" in text or not inspect.isfunction(PUBLIC[name])
     names = {"hcb": hcb, "verify": verify, **vars(inspect.getmodule(PUBLIC[name]))}
+    names["__name__"] = "example"  # The example's functions are a user's, and not the package's.
     example = doctest.DocTestParser().get_doctest(text, names, name, None, 0)
     assert doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example).failed == 0

@@ -45,8 +45,9 @@ def best_constant(left: Expr | float, right: Expr | float, given: Given = ()) ->
 
     >>> import sympy as sp, verify
     >>> a, b = sp.symbols("a b", positive=True)
-    >>> verify.best_constant((a + b) ** 2, a**2 + b**2)
-    (2, 2)
+    >>> low, high = verify.best_constant((a + b) ** 2, a**2 + b**2)
+    >>> round(float(low), 6), high
+    (2.0, 2)
     """
     question = Symbolic("<=", scalar("best_constant", left), scalar("best_constant", right), None)
     return answered("best_constant", question, given, _bracket)

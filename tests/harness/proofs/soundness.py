@@ -1,7 +1,6 @@
 """Count the wrong verdicts on generated claims."""
 
 from collections import Counter
-from functools import partial
 from random import Random
 from unittest import mock
 
@@ -23,10 +22,14 @@ def rules_alone_prove(left, right, hypotheses, steps):
 
 def tally(seeds, steps):
     """Counts of the outcomes, and the claims that were judged wrongly. One seed in four is constructed."""
-    counts, wrong = Counter(), []
+    counts, wrong, prove = Counter(), [], prover.prove
+
+    def briefly(statement, work=steps):
+        return prove(statement, min(work, steps))
+
     for seed in seeds:
         random = Random(seed)
-        with mock.patch.object(prover, "prove", partial(prover.prove, work=steps)):
+        with mock.patch.object(prover, "prove", briefly):
             outcome, right = _constructed(random) if seed % 4 == 3 else _inequality(random, steps)
         counts[outcome] += 1
         wrong += [] if right else [(seed, outcome)]

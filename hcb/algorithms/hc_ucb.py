@@ -34,5 +34,5 @@ class HcUcb(NamedTuple):
     def best_leaf(self, tree: Offer, bounds: Floats, confidence: Confidence) -> int:
         fill_excess(tree, bounds[COST_LOWER], confidence.thresholds, along_path=True)
         leaf = choose(tree, bounds[UPPER], len(confidence.thresholds), ANYWHERE)
-        self.fallbacks[0] += tree.excess[leaf] > 0
+        self.fallbacks[0] += leaf >= 0 and tree.excess[leaf] > 0
         return leaf

@@ -38,7 +38,7 @@ class TwoLevel(NamedTuple):
         fill_excess(tree, bounds[COST_LOWER], confidence.thresholds, along_path=True)
         scores = bounds[UPPER]
         leaf = choose(tree, scores, 2, ANYWHERE)
-        if tree.excess[leaf] > 0:
+        if leaf < 0 or tree.excess[leaf] > 0:
             return leaf
         sample(confidence.ridges, 0, confidence.radius(), self.stream, self.theta)
         fill_products(self.theta, tree.phis, tree.first, scores)

@@ -16,10 +16,13 @@ from numba import types
 from numba.core import typed_passes, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
-from numba.core.compiler_machinery import register_pass
 from numba.extending import models, register_model
 
 from hcb.jit.cache import note_translation
+from hcb.jit.frontend import InferTypes, Translate
+from hcb.jit.lowering import Lowering
+
+_WITHOUT_ALLOCATION = Translate, InferTypes, Lowering, typed_passes.NoPythonBackend
 
 
 @cache
@@ -132,23 +135,10 @@ register_model(types.NamedTuple)(_tuple_model)
 register_model(types.NamedUniTuple)(_tuple_model)
 
 
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _AllowArrayResults(typed_passes.NopythonTypeInference):  # type: ignore[misc]
-    """Lets a part return an array. That is safe: its caller is compiled, and nothing is ever freed."""
-
-    _name = "hcb_allow_array_results"
-
-    def run_pass(self, state: Any) -> Any:
-        context, state.targetctx = state.targetctx, state.targetctx.subtarget(enable_nrt=True)
-        try:
-            return super().run_pass(state)
-        finally:
-            state.targetctx = context
-
-
 class WholeCompiler(Compiler):  # type: ignore[misc]
     library: ClassVar[type] = _Whole
-    # What takes the place of each of numba's passes. These serve features that our code does not use.
+    # For code that may allocate, what takes the place of each of numba's passes. These serve features that
+    # our code does not use.
     steps: ClassVar[dict[type, list[type]]] = {
         untyped_passes.WithLifting: [],
         untyped_passes.InlineClosureLikes: [],
@@ -172,16 +162,18 @@ class WholeCompiler(Compiler):  # type: ignore[misc]
         self.state.library = self.library(self.state.targetctx.codegen(), self.state.func_id.func_qualname)
         self.state.library.enable_object_caching()
         (pipeline,) = super().define_pipelines()
-        pipeline.passes = [
-            (new, about) for old, about in pipeline.passes for new in self.steps.get(old, [old])
-        ]
+        if self.state.flags.nrt:
+            pipeline.passes = [
+                (new, about) for old, about in pipeline.passes for new in self.steps.get(old, [old])
+            ]
+        else:
+            pipeline.passes = [(step, step.name()) for step in _WITHOUT_ALLOCATION]
         pipeline.finalize()
         return [pipeline]
 
 
 class PartCompiler(WholeCompiler):
     library: ClassVar[type] = _Part
-    steps: ClassVar = WholeCompiler.steps | {typed_passes.NopythonTypeInference: [_AllowArrayResults]}
 
     def define_pipelines(self) -> Any:
         # numba files each compiled function under a built-in callable. A part's is never called.

@@ -29,10 +29,7 @@ from numba.core.serialize import dumps
 from hcb.errors import InputError
 
 MEGABYTES = 250  # Some thousand programs. HCB_CACHE_MB sets another size.
-_COMPILER = b"".join(
-    Path(__file__).with_name(name).read_bytes()
-    for name in ("backend.py", "compiler.py", "simd.py", "store.py")
-)
+_COMPILER = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 _ENTRY = re.compile(
     r".+-[0-9a-f]{32}(\.[0-9a-f]{32})?"
 )  # Or the draft of one. No other file is ours to drop.
@@ -121,11 +118,11 @@ def note_translation(function: FunctionType, signature: Any) -> None:
         function,
         *(kind.instance_class for kind in signature if isinstance(kind, numba.types.BaseNamedTuple)),
     ):
-        _translated.setdefault(owner, []).append(_members(owner))
+        _translated.setdefault(owner, []).append(members(owner))
 
 
 def _patched(owner: Any) -> bool:
-    now = list(map(id, _members(owner)))
+    now = list(map(id, members(owner)))
     return any(list(map(id, then)) != now for then in _translated.get(owner, ()))
 
 
@@ -143,7 +140,7 @@ def _describe(item: Any, owners: set[Any]) -> Iterator[Any]:
         yield item.__module__, item.__qualname__, getattr(item, "_fields", ())
         if item not in owners:
             owners.add(item)
-            for part in _members(item):
+            for part in members(item):
                 yield from _describe(part, owners)
     elif isinstance(item, CodeType):
         yield item.co_code, item.co_names
@@ -157,7 +154,7 @@ def _describe(item: Any, owners: set[Any]) -> Iterator[Any]:
         yield item.__name__ if isinstance(item, ModuleType) else repr(item)
 
 
-def _members(owner: Any) -> list[Any]:
+def members(owner: Any) -> list[Any]:
     if isinstance(owner, type):
         return [m for name, m in vars(owner).items() if isinstance(m, FunctionType) and name[0] != "_"]
     names = _names(owner.__code__)

@@ -1,7 +1,8 @@
 """`jit`: one source that runs from Python and inside the compiled loop.
 
 This code runs without reference counting, which would cost more than a UCB round does. So it cannot
-allocate: all arrays, scratch space included, are made in Python and handed in.
+allocate: all arrays, scratch space included, are made in Python and handed in. An index is not checked,
+and only a constant one may be negative. NUMBA_BOUNDSCHECK=1 makes a breach of either an IndexError.
 """
 
 import gc

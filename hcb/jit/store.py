@@ -1,5 +1,6 @@
 """Copy a number or an array into a row. Written in LLVM's terms, it takes no time to compile."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,17 +23,18 @@ def _type(context: Any) -> Any:
 @lower_builtin(store, types.Array, types.Any)  # type: ignore[untyped-decorator]
 def _lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     (row, kind), value = signature.args, values[1]
-    start = context.make_array(row)(context, builder, values[0]).data
+    start = context.data_model_manager[row].get(builder, values[0], "data")
     if not isinstance(kind, types.Array):
         builder.store(context.cast(builder, value, kind, row.dtype), start)
         return context.get_dummy_value()
-    array, place = (
-        context.make_array(kind)(context, builder, value),
-        cgutils.alloca_once_value(builder, start),
-    )
-    with cgutils.loop_nest(builder, cgutils.unpack_tuple(builder, array.shape), cgutils.intp_t) as indices:
-        address = cgutils.get_item_pointer(context, builder, kind, array, indices)
+    field = partial(context.data_model_manager[kind].get, builder, value)
+    data, shape = field("data"), cgutils.unpack_tuple(builder, field("shape"))
+    strides = cgutils.unpack_tuple(builder, field("strides"))
+    with cgutils.loop_nest(builder, shape, cgutils.intp_t) as indices:
+        place = indices[0]
+        for index, size in zip(indices[1:], shape[1:], strict=True):
+            place = builder.add(builder.mul(place, size), index)
+        address = cgutils.get_item_pointer2(context, builder, data, shape, strides, kind.layout, indices)
         element = context.unpack_value(builder, kind.dtype, address)
-        builder.store(context.cast(builder, element, kind.dtype, row.dtype), builder.load(place))
-        builder.store(builder.gep(builder.load(place), [cgutils.intp_t(1)]), place)
+        builder.store(context.cast(builder, element, kind.dtype, row.dtype), builder.gep(start, [place]))
     return context.get_dummy_value()

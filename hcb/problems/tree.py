@@ -114,7 +114,10 @@ def fill_excess(tree: Offer, costs: Floats, thresholds: Floats, along_path: bool
 
 @jit
 def choose(tree: Offer, scores: Floats, level: int, parent: int) -> int:
-    """Of the nodes at `level` under `parent`: the best with no excess or, with none, the least excess."""
+    """Of the nodes at `level` under `parent`: the best with no excess or, with none, the least excess.
+
+    It is -1 if an overflow has left no excess that is a number.
+    """
     best, best_excess, best_score = -1, math.inf, -math.inf
     for node in range(len(tree.parents)):
         if tree.levels[node] == level and (parent == ANYWHERE or tree.parents[node] == parent):

@@ -76,7 +76,7 @@ def first_draws(a: int, b: int, room: Stream) -> None:
         low = low * _TIMES_LOW + up_low
         high += _U(low < up_low)
         word, turn = high ^ low, high >> _U(58)
-        room[i] = word >> turn | word << (_U(64) - turn & _TOP)
+        room[i if i > 0 else 0] = word >> turn | word << (_U(64) - turn & _TOP)
 
 
 @jit

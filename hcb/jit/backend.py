@@ -97,6 +97,12 @@ class _Whole(JITCodeLibrary):  # type: ignore[misc]
                 function.linkage = "internal"  # A callee: no other code may bind to it.
         _optimise(self, vectorise=False)
 
+    def serialize_using_object_code(self) -> Any:
+        """numba would keep the LLVM code too, to link against. Only its functions' names are needed."""
+        names = [f.name for f in self.get_defined_functions() if f.linkage == llvm.Linkage.external]
+        outline = llvm.parse_assembly("".join(f'define void @"{name}"() {{ ret void }}\n' for name in names))
+        return self.name, "object", (self._get_compiled_object(), outline.as_bitcode())
+
 
 class _Part(_Whole):
     """Code that is only ever linked into other code."""

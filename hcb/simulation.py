@@ -242,7 +242,10 @@ def _checkpoints(rounds: int, given: Any, record: bool) -> Ints:
         and all(type(t) is int and 0 < t <= rounds for t in given)
     ):
         return np.array(sorted({*given, rounds}))
-    marks = np.append(integers("checkpoints", given, 1, low=1, high=rounds), [rounds, rounds + 1])
+    marks = integers("checkpoints", given, 1, low=1, high=rounds)
+    if marks[-1] == rounds and (marks[:-1] < marks[1:]).all():
+        return marks.copy()
+    marks = np.append(marks, [rounds, rounds + 1])
     marks.sort()
     return marks[:-1][marks[:-1] < marks[1:]]  # np.unique hashes, which takes longer than the run.
 

@@ -5,6 +5,7 @@ reach it along live edges: its reverse-reachable set. So the spread of S is the 
 sets that S hits. Small graphs list every such set with its exact weight; larger ones sample them.
 """
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,7 @@ def is_small(edges: Ints, nodes: int) -> bool:
 def new_reverse_sets(edges: Ints, nodes: int, samples: int, stream: Stream) -> ReverseSets:
     """Room for all sets of a small graph, or for at least `samples` sets: equally many for each node."""
     if is_small(edges, nodes):
-        members, labels = _all_sets(edges, nodes)
+        members, labels = _all_sets(tuple(map(tuple, edges.tolist())), nodes)
         weights = np.zeros(members.shape[1])
     else:
         each = -(-samples // nodes)
@@ -96,7 +97,8 @@ def refresh(sets: ReverseSets, probabilities: Floats) -> None:
         _sample(sets, probabilities)
 
 
-def _all_sets(edges: Ints, nodes: int) -> tuple[NDArray[np.uint8], Ints]:
+@lru_cache(maxsize=4)  # A problem and its learners ask for the same graph, and none writes to the answer.
+def _all_sets(edges: tuple[tuple[int, int], ...], nodes: int) -> tuple[NDArray[np.uint8], Ints]:
     patterns, bits = np.arange(2 ** len(edges)), 1 << np.arange(nodes)
     sources = np.tile(bits, (len(patterns), 1))  # Who reaches each node, as a bit mask.
     for _ in range(min(len(edges), nodes - 1)):  # The length of the longest path.

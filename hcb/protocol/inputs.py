@@ -15,6 +15,7 @@ MAX_ENTRIES = 50_000_000
 MAX_MAGNITUDE = 1e100  # Squares and sums of such numbers stay finite.
 _MAX_WHOLE = 2**53  # Floats hold every whole number up to here.
 _REAL, _WHOLE = {int, float, np.float64}, {int, np.int64}
+_SAFE = {float, np.float64, np.int64}  # Any of these fits in a float.
 
 
 def reals(key: str, given: Any, *axes: int, low: float = -math.inf, high: float = math.inf) -> Floats:
@@ -32,17 +33,34 @@ def reals(key: str, given: Any, *axes: int, low: float = -math.inf, high: float 
         require(key, array, array >= low, f"must be at least {low:.12g}")
         require(key, array, array <= high, f"must be at most {high:.12g}")
         require(key, array, abs(array) <= MAX_MAGNITUDE, f"must be within {MAX_MAGNITUDE:g} of 0")
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
 
 
 def integers(key: str, given: Any, *axes: int, low: float = 0, high: float = _MAX_WHOLE) -> Ints:
     """As `reals`, for whole numbers. 2.0 counts as 2."""
-    array = reals(key, given, *axes, low=max(low, -_MAX_WHOLE), high=min(high, _MAX_WHOLE))
-    whole = array.astype(np.int64)
-    require(key, array, array == whole, "must be a whole number")
-    whole.flags.writeable = False
+    low, high = max(low, -_MAX_WHOLE), min(high, _MAX_WHOLE)
+    if (
+        _is_whole_array(given, axes)
+        and low <= given.item(given.argmin()) <= given.item(given.argmax()) <= high
+    ):
+        whole: Ints = given.astype(np.int64, order="C")
+    else:
+        array = reals(key, given, *axes, low=low, high=high)
+        whole = array.astype(np.int64)
+        require(key, array, array == whole, "must be a whole number")
+    whole.setflags(write=False)
     return whole
+
+
+def _is_whole_array(given: Any, axes: tuple[int, ...]) -> bool:
+    """Whether only the range of `given` is left to check."""
+    return (
+        type(given) is np.ndarray
+        and given.dtype.kind == "i"
+        and given.ndim in axes
+        and 0 < given.size <= MAX_ENTRIES
+    )
 
 
 def real(key: str, given: Any, low: float = -math.inf, high: float = math.inf) -> float:
@@ -105,9 +123,8 @@ def _shape(key: str, given: Any, depth: int) -> tuple[int, ...]:
         if depth == 0:
             raise InputError(f"{key} must be a number, not a list")
         _limit(key, len(given))
-        if all(
-            type(x) in (float, np.float64, np.int64) or (type(x) is int and abs(x) < MAX_MAGNITUDE)
-            for x in given
+        if _SAFE.issuperset(map(type, given)) or all(
+            type(x) in _SAFE or (type(x) is int and abs(x) < MAX_MAGNITUDE) for x in given
         ):
             return (len(given),)
         first = _shape(f"{key}[0]", given[0], depth - 1)

@@ -81,3 +81,19 @@ def test_numbers_of_any_type():
     assert reals("x", (1, np.float32(0.5), np.uint8(2)), 1).tolist() == [1, 0.5, 2]
     assert integers("x", [2.0, np.int32(3)], 1).tolist() == [2, 3]
     assert distributions("x", [0.333333] * 3, 1) == pytest.approx([1 / 3] * 3, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "given", [[1, 2], [[1, 2], [3, 0]], 2, [], [-1, 2], [1, 4], [[[1]]], [1, 2**62]], ids=str
+)
+def test_an_array_of_integers_is_read_as_its_floats_are(given):
+    def read(array):
+        try:
+            whole = integers("x", array, 0, 1, 2, high=3)
+        except hcb.InputError as error:
+            return str(error)
+        assert not np.shares_memory(whole, array)
+        return whole.tolist(), whole.dtype, whole.flags.writeable, whole.flags.c_contiguous
+
+    array = np.array(given, np.int64).T
+    assert read(array) == read(array.astype(float))

@@ -29,6 +29,7 @@ _LAYOUT = re.compile(
 _ENVIRONMENTS = re.compile(r"align\*|array|cases|[pbBvV]?matrix")
 _FUNCTIONS = {"log", "ln", "exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "det", "arg", "dim"}
 _RELATIONS = set("=≠<>≤≥⊆⇒⟹⟺→")
+_LARGE = ("∑", "∏", "∫")
 _SLASH = "\u29f8"  # What the library makes of \not, as a sign of its own.
 
 
@@ -77,7 +78,7 @@ def _pieces(row: Element) -> Iterator[list[Element]]:
         sign, size = _text(element), _width(element)
         if size > PIECE and width + size > NARROW:
             # A sign such as a sum's stays with its term.
-            end = len(piece) - any(_text(last).startswith(("∑", "∏", "∫")) for last in piece[-1:])
+            end = len(piece) - any(_text(last).startswith(_LARGE) for last in piece[-1:])
             yield piece[:end]
             piece, width = piece[end:], sum(map(_width, piece[end:]))
         piece.append(element)
@@ -150,6 +151,8 @@ def _markup(element: Element) -> str:
         kept = {}  # They stretch unasked.
     elif tag == "mo" and text in ("/", "|", "‖"):
         kept = {"stretchy": "false", **kept, "lspace": "0.05em", "rspace": "0.05em"}
+    elif text in _LARGE:  # Firefox leaves their space out of a formula's width, so the style sheet gives it.
+        kept |= {"lspace": "0", "rspace": "0"}
     attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in kept.items())
     return f"<{tag}{attributes}>{html.escape(text)}{''.join(map(_markup, element))}</{tag}>"
 

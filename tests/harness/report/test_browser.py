@@ -144,6 +144,16 @@ def test_a_sum_and_its_term_share_a_line(browser, publish, claim):
     assert lefts == sorted(lefts)
 
 
+def test_a_piece_with_several_sums_does_not_run_into_the_next(browser, publish, claim):
+    formula = r"\sum_{j=1}^n p_j \sum_{t=1}^T y_t \prod_{i=1}^t x_i = 1"
+    browser.visit((publish(claim("a", formula=formula)) / "index.html").as_uri())
+    spills = browser.ask(
+        "[...document.querySelectorAll('math')].map(one => one.scrollWidth - one.clientWidth)"
+    )
+    assert spills
+    assert max(spills) <= 2
+
+
 def test_details_unfold_on_a_click_a_link_and_in_print(browser, publish, detailed):
     from pypdf import PdfReader
 

@@ -1,6 +1,7 @@
 """The verdict on a `symbolic` claim."""
 
 import contextlib
+import itertools
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
@@ -23,7 +24,8 @@ from verify.proofs.deciding import Decision, Open, Proof, Refutation, Values
 from verify.proofs.deriving.multiples import serving_constant
 from verify.proofs.orders import big_o, premise
 from verify.proofs.reading.written import Stated, stated
-from verify.proofs.refuting.witnesses import SCALE
+from verify.proofs.refuting.search import Search
+from verify.proofs.refuting.witnesses import SCALE, Boundary
 from verify.search.instances.drawing import Instance
 from verify.search.trial import PATIENCE, Trial, comparisons_in
 
@@ -89,7 +91,7 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
     if regime := found.failure.relation == "O" and witness.details.get(big_o.REGIME):
         evidence["regime"] = regime
     if found.point:
-        evidence["boundaries"] = list(found.boundaries)
+        evidence["boundaries"] = _boundaries(trial, found)
     return Outcome("refuted", " ".join(sentences), evidence=evidence, witness=witness)
 
 
@@ -97,11 +99,10 @@ def _first_refutation(
     trial: Trial, links: Sequence[Comparison], judge: Callable[[Comparison], Decision]
 ) -> Refutation | None:
     """Of a control nothing more is asked, so its true links need no proof."""
-    glances = (_in_time(trial, partial(verdicts.glance, link)) for link in links if len(links) > 1)
-    for attempts in (glances, map(judge, links)):
-        if found := next((each for each in attempts if isinstance(each, Refutation)), None):
-            return found
-    return None
+    looks = itertools.product((Search.first_look, Search.quick), links)
+    glances = (_in_time(trial, partial(verdicts.glance, link, look)) for look, link in looks)
+    attempts = itertools.chain(glances, map(judge, links))
+    return next((found for found in attempts if isinstance(found, Refutation)), None)
 
 
 def replay(trial: Trial, witness: Witness) -> Witness | str:
@@ -172,6 +173,12 @@ def _serving_constant(trial: Trial, link: Comparison) -> str:
         if isinstance(link, Symbolic):
             return str(within(_patience(trial), partial(serving_constant, link)) or "")
     return ""
+
+
+def _boundaries(trial: Trial, found: Refutation) -> Sequence[Boundary]:
+    with contextlib.suppress(TimeoutError):
+        return within(_patience(trial), found.boundaries)
+    return []
 
 
 def _placed(found: Open, statement: Stated, own_place: str) -> Open:

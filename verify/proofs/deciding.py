@@ -1,9 +1,10 @@
-"""Decide a comparison that the kernel has terms for: a quick search, then a proof, then a long search."""
+"""Decide a comparison that the kernel has terms for: a first look, then a proof, then longer searches."""
 
 import contextlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from sympy.logic.boolalg import Boolean
 
 from verify.claims.assumptions import Undecided
 from verify.claims.comparison import Comparison, Numeric, Symbolic
-from verify.proofs import prover
+from verify.proofs import keeping, prover
 from verify.proofs.kernel.terms import ONE, SYMBOLS, ZERO, Term
 from verify.proofs.narration import Line
 from verify.proofs.prover import Proved
@@ -21,6 +22,7 @@ from verify.proofs.reading import elements, floats
 from verify.proofs.reading.statement import Statement, read
 from verify.proofs.reading.watching import indices_kept_bound
 from verify.proofs.refuting import coverage, shrinking, witnesses
+from verify.proofs.refuting.climbs import Tried
 from verify.proofs.refuting.coverage import Support
 from verify.proofs.refuting.points import Inside
 from verify.proofs.refuting.search import Found, Search
@@ -28,6 +30,7 @@ from verify.proofs.refuting.search import Found, Search
 Trust = Literal["kernel", "kernel and z3", "rules"]
 _STRONGEST_FIRST: tuple[Trust, ...] = ("kernel", "kernel and z3", "rules")
 Values = dict[tuple[str, tuple[Fraction, ...]], Fraction]  # A point, by names and indices.
+Look = Callable[[Search], Found | None]
 
 _MOST_SUSPECTS, _MOST_SENTENCES = 8, 50
 
@@ -47,7 +50,7 @@ class Proof:
 class Refutation:
     failure: Numeric
     point: Values | None = None
-    boundaries: Sequence[witnesses.Boundary] = ()
+    boundaries: Callable[[], Sequence[witnesses.Boundary]] = list  # They take a search of their own.
 
 
 @dataclass(frozen=True)
@@ -79,11 +82,13 @@ def decision(comparison: Comparison) -> Decision:
     searches = [Search(statement) for statement in statements(comparison)]
     if not searches:
         return Open("The claim compares nothing.")
-    if refutation := _quickly(searches):
+    look = Search.first_look if len(searches) == 1 else Search.quick  # Any one element may be false.
+    kept = [keeping.recall(search.statement) for search in searches]
+    if not all(kept) and (refutation := _first_failure(searches, look)):
         return refutation
     proofs = []
     for place, search in enumerate(searches):
-        outcome = _after_a_glance(search)
+        outcome = _after_a_look(search, kept[place])
         if isinstance(outcome, Refutation):
             return _at_element(outcome, place, len(searches))
         if isinstance(outcome, Open):
@@ -96,13 +101,13 @@ def decision(comparison: Comparison) -> Decision:
 
 
 @np.errstate(all="ignore")
-def glance(comparison: Comparison) -> Refutation | None:
-    return _quickly([Search(statement) for statement in statements(comparison)])
+def glance(comparison: Comparison, look: Look) -> Refutation | None:
+    return _first_failure([Search(statement) for statement in statements(comparison)], look)
 
 
-def _quickly(searches: Sequence[Search]) -> Refutation | None:
+def _first_failure(searches: Sequence[Search], look: Look) -> Refutation | None:
     for place, search in enumerate(searches):
-        if found := search.quick():
+        if found := look(search):
             return _at_element(_refutation(search, found), place, len(searches))
     return None
 
@@ -166,16 +171,24 @@ def at_point(comparison: Comparison, values: Values) -> Refutation | bool:
     return is_complete
 
 
-def _after_a_glance(search: Search) -> Decision:
-    statement = search.statement
-    inside = search.example() or _solvers_example(search)
+def _after_a_look(search: Search, kept: Proved | None) -> Decision:
+    statement, quick = search.statement, cache(search.quick)
+    inside = search.example()
+    if not inside and (found := quick()):
+        return _refutation(search, found)
+    inside = inside or _solvers_example(search)
     if inside and inside.holds is False:
         return _refutation(search, search.located(inside))
     if not (inside or _has_a_constant_example(statement.comparison)):
         return unmet(statement.comparison.hypotheses)
-    attempt = prover.prove(statement)
+    if kept:
+        return _proof(search, kept)
+    attempt = prover.prove(statement, is_false=lambda: quick() is not None)
     if isinstance(attempt, Proved):
+        keeping.keep(statement, attempt)
         return _proof(search, attempt)
+    if found := quick():
+        return _refutation(search, found)
     for suspect in attempt.suspects[:_MOST_SUSPECTS]:
         if (inside := search.at(_by_name(suspect), fill=True)) and inside.holds is False:
             return _refutation(search, search.located(inside))
@@ -192,8 +205,8 @@ def _after_a_glance(search: Search) -> Decision:
 
 
 def _proof(search: Search, proved: Proved) -> Proof:
-    """What rests on z3 is searched all the same, where that is cheap."""
-    if proved.checked_by != "kernel" and not search.space.has_sequences and (found := search.thorough()):
+    """What rests on z3 is searched all the same."""
+    if proved.checked_by != "kernel" and (found := _unexpected_failure(search)):
         point = witnesses.failure(search, found.inside).details
         raise RuntimeError(
             f"hcb-verify has a fault: it proved a claim that fails: {point() if callable(point) else ''}"
@@ -204,10 +217,21 @@ def _proof(search: Search, proved: Proved) -> Proof:
     )
 
 
+def _unexpected_failure(search: Search) -> Found | None:
+    return search.quick() or (None if search.space.has_sequences else search.thorough())
+
+
 def _refutation(search: Search, found: Found) -> Refutation:
     inside, at = shrinking.simplified(search, found)
-    boundaries = list(witnesses.boundaries(search, at)) if at and at.region.dimension <= 40 else []
-    return Refutation(witnesses.failure(search, inside), _values(search, inside), boundaries)
+    return Refutation(
+        witnesses.failure(search, inside), _values(search, inside), partial(_boundaries, search, at)
+    )
+
+
+@np.errstate(all="ignore")
+@indices_kept_bound()
+def _boundaries(search: Search, at: Tried | None) -> list[witnesses.Boundary]:
+    return list(witnesses.boundaries(search, at)) if at and at.region.dimension <= 40 else []
 
 
 def _at_element(found: Refutation, place: int, count: int) -> Refutation:

@@ -1,7 +1,7 @@
 """Search for a proof of a statement, and have the kernel check it."""
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -27,6 +27,7 @@ from verify.proofs.tactics.sums import lemmas
 # The effort of arithmetic, and how many methods may nest. Most lemmas need little of either.
 PASSES = ((QUICK, 1), (QUICK, 2), (PATIENT, 0), (QUICK, 4), (PATIENT, 2), (PATIENT, 4))
 WORK_ON_A_STATEMENT, WORK_ON_A_CONDITION = 8_000_000, 500_000
+WORK_BEFORE_DOUBT = 300_000  # Most true lines are proved with less.
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,12 @@ class Stuck:
     suspects: list[dict[Term, Fraction]]
 
 
-def prove(statement: Statement, work: int = WORK_ON_A_STATEMENT) -> Proved | Stuck:
+def prove(
+    statement: Statement, work: int = WORK_ON_A_STATEMENT, is_false: Callable[[], bool] = lambda: False
+) -> Proved | Stuck:
+    """`is_false` is asked only if a proof is slow to come."""
     search, printer = Search(METHODS, Budget(work), statement.indices), Printer(statement.indices)
+    search.budget.review_after(WORK_BEFORE_DOUBT, is_false)
     with contextlib.suppress(Exhausted, *DOES_NOT_APPLY):
         goal, script, assumed = _with_conditions(statement, search)
         for proof in _attempts(script.goal, search):
@@ -68,7 +73,12 @@ def _attempts(goal: Goal, search: Search) -> Iterator[Proof | None]:
     if size(goal) > MANY_TERMS:
         with search.allowing(2, QUICK):
             yield generalising(goal, search)
-    for effort, depth in () if size(goal) > TOO_MANY_TERMS else PASSES:
+    if size(goal) > TOO_MANY_TERMS:
+        return
+    if has_totals(goal.claim):
+        with search.allowing(1, QUICK):
+            yield search.skim(goal)
+    for effort, depth in PASSES:
         with search.allowing(depth, effort):
             yield search.prove(goal)
 

@@ -1,6 +1,7 @@
 """The statement that was decided, as plain text and as LaTeX, made from the claim's own expressions."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TypedDict
 
 import numpy as np
@@ -69,9 +70,15 @@ def comparison(link: Comparison) -> Shown:
 
 def _shown(part: object) -> Shown:
     if isinstance(part, sp.Basic | sp.MatrixBase):
-        return Shown(text=str(part), latex=sp.latex(part))
+        return _printed(sp.S(part)).copy()
     text = np.array2string(np.asarray(part), threshold=20, separator=", ", formatter={"all": str})
     return Shown(text=text, latex=text)
+
+
+@lru_cache(maxsize=256)
+def _printed(part: sp.Basic) -> Shown:
+    """Each side of a chain is shown several times, and sympy prints slowly."""
+    return Shown(text=str(part), latex=sp.latex(part))
 
 
 def _ranges(parts: list[sp.Basic]) -> Iterator[Shown]:

@@ -11,7 +11,7 @@ from verify.claims.assumptions import Undecided
 from verify.claims.comparison import Comparison, Numeric, Symbolic, exactly, worst
 from verify.proofs import deciding
 from verify.proofs.analysis.closing import closed
-from verify.proofs.deciding import Decision, Open, Proof, Refutation, Values
+from verify.proofs.deciding import Decision, Look, Open, Proof, Refutation, Values
 from verify.proofs.orders import big_o
 from verify.proofs.orders.statement import BigO
 from verify.proofs.reading import elements, floats
@@ -37,11 +37,14 @@ def decision(comparison: Comparison) -> Decision:
 
 
 @indices_kept_bound()
-def glance(comparison: Comparison) -> Refutation | bool:
-    """A failure that the quick search finds, or False."""
-    if isinstance(comparison, Symbolic) and not isinstance(comparison, BigO):
-        with contextlib.suppress(Undecided):
-            return deciding.glance(comparison) or False
+def glance(comparison: Comparison, look: Look) -> Refutation | bool:
+    """A failure that a look finds, with no advice on how to mend it. Or else False."""
+    with contextlib.suppress(Undecided):
+        if isinstance(comparison, BigO):
+            found = big_o.decide(comparison, _settled, seeks_a_regime=False)
+            return isinstance(found, Numeric) and Refutation(found)
+        if isinstance(comparison, Symbolic):
+            return deciding.glance(comparison, look) or False
     return False
 
 

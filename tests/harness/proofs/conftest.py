@@ -1,6 +1,7 @@
 import pytest
 
 import verify
+from verify.proofs import keeping
 
 
 @pytest.fixture
@@ -16,3 +17,9 @@ def judge():
         return verify.audit(verify.symbolic("test.claim")(claim))[0]
 
     return judge
+
+
+@pytest.fixture(autouse=True)
+def no_kept_proofs(monkeypatch, tmp_path):
+    """These tests are about the search, so none may find what another has kept."""
+    monkeypatch.setattr(keeping, "cache_folder", lambda: tmp_path / "cache")

@@ -6,7 +6,7 @@ from unittest import mock
 
 from verify.claims.assumptions import Undecided
 from verify.claims.comparison import Numeric, Symbolic
-from verify.proofs import deciding, prover, verdicts
+from verify.proofs import deciding, keeping, prover, verdicts
 from verify.proofs.reading.statement import read
 from verify.proofs.refuting.sampling import Sampler
 
@@ -24,12 +24,15 @@ def tally(seeds, steps):
     """Counts of the outcomes, and the claims that were judged wrongly. One seed in four is constructed."""
     counts, wrong, prove = Counter(), [], prover.prove
 
-    def briefly(statement, work=steps):
-        return prove(statement, min(work, steps))
+    def briefly(statement, work=steps, **options):
+        return prove(statement, min(work, steps), **options)
 
     for seed in seeds:
         random = Random(seed)
-        with mock.patch.object(prover, "prove", briefly):
+        with (
+            mock.patch.object(prover, "prove", briefly),
+            mock.patch.object(keeping, "recall", return_value=None),
+        ):
             outcome, right = _constructed(random) if seed % 4 == 3 else _inequality(random, steps)
         counts[outcome] += 1
         wrong += [] if right else [(seed, outcome)]

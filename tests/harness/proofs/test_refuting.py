@@ -26,7 +26,7 @@ count = sp.IndexedBase("count", nonnegative=True, integer=True)
 
 @pytest.fixture(autouse=True)
 def without_a_prover(monkeypatch):
-    monkeypatch.setattr(prover, "prove", lambda *_: prover.Stuck("`the goal`", False, []))
+    monkeypatch.setattr(prover, "prove", lambda *_, **__: prover.Stuck("`the goal`", False, []))
 
 
 def rows(names, quick, mark=pytest.mark.thorough):
@@ -100,7 +100,7 @@ def test_tightness_is_the_largest_ratio(judge):
 
 
 def test_a_clock_that_ends_the_search_for_a_proof_says_so(judge, monkeypatch):
-    monkeypatch.setattr(prover, "prove", lambda *_: prover.Stuck("`the goal`", True, []))
+    monkeypatch.setattr(prover, "prove", lambda *_, **__: prover.Stuck("`the goal`", True, []))
     assert "A clock ended" in judge(at_most(a * (1 - a), 1), a < 1).reason
 
 

@@ -6,6 +6,8 @@ from sympy import Abs, Eq, Rational, Sum, exp, log, sqrt
 
 import verify
 from verify import at_least, at_most, equal, for_all, max_over
+from verify.proofs.prover import WORK_ON_A_STATEMENT
+from verify.proofs.tactics.budget import Budget
 
 from .steps_gathered import STEPS
 
@@ -53,6 +55,12 @@ METHODS = {
         equal(v[n], c * Sum(x[t], ROUNDS) / n),
         for_all(Eq(v[t], v[t - 1] + (x[t] - v[t - 1]) / t), ROUNDS),
     ),
+    "triangle": lambda c: (
+        at_most(
+            Abs(Sum(p[t] * Sum(x[s] * P[t, s], STATES), ROUNDS)),
+            c * Sum(p[t] * Sum(Abs(x[s] * P[t, s]), STATES), ROUNDS),
+        ),
+    ),
     "swapping": lambda c: (
         at_least(
             c * Sum(Abs(p[s] - q[s]), STATES), Sum(Abs(Sum((p[s] - q[s]) * P[s, u], STATES)), (u, 1, S))
@@ -60,7 +68,7 @@ METHODS = {
         ROWS,
     ),
 }
-QUICK = {"cauchy-schwarz", "splitting", "fixed-point"}
+QUICK = {"cauchy-schwarz", "splitting", "fixed-point", "triangle"}
 
 
 def require_proved(result):
@@ -96,3 +104,11 @@ def test_the_sentences_follow_the_certificate(judge):
     steps = judge(at_most(log(n + 1), Sum(1 / t, ROUNDS)), n >= 2).evidence["steps"]
     assert steps[0].startswith("By induction on `k` from `2` to `n`")
     assert any("`1 + u <= exp(u)`" in step for step in steps)
+
+
+def test_a_step_that_fails_only_at_length_ends_the_search_for_its_proof_early(judge, monkeypatch):
+    """The harmonic sum passes 3 at n = 11, beyond the first look."""
+    spent, spend = [], Budget.spend
+    monkeypatch.setattr(Budget, "spend", lambda self, units: spent.append(units) or spend(self, units))
+    assert judge(at_most(Sum(r[t] / t, ROUNDS), 3), for_all(r[t] <= 1, ROUNDS)).verdict == "refuted"
+    assert 0 < sum(spent) < WORK_ON_A_STATEMENT / 4

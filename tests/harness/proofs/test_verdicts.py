@@ -174,9 +174,9 @@ def test_the_witness_of_a_sampled_claim_replays_once_it_is_symbolic():
 def test_a_proof_that_contradicts_a_counterexample_is_an_error(judge, monkeypatch):
     narrow = at_most(exp(-(((a - 737) * 300) ** 2)), R(1, 2))  # Only the long search finds where it fails.
     of_another = replace(prover.prove(read(at_most(0, a))), checked_by="kernel and z3")
-    monkeypatch.setattr(prover, "prove", lambda *_: prover.Stuck("`the goal`", False, []))
+    monkeypatch.setattr(prover, "prove", lambda *_, **__: prover.Stuck("`the goal`", False, []))
     assert judge(narrow).verdict == "refuted"
-    monkeypatch.setattr(prover, "prove", lambda *_: of_another)
+    monkeypatch.setattr(prover, "prove", lambda *_, **__: of_another)
     assert judge(narrow).verdict == "error"
 
 

@@ -44,7 +44,7 @@ class Row(NamedTuple):
     ratio: float
 
 
-def decide(claim: BigO, decide_a_reason: premise.Decider) -> Proof | Numeric:
+def decide(claim: BigO, decide_a_reason: premise.Decider, seeks_a_regime: bool = True) -> Proof | Numeric:
     """A proof, or the failure along a path. Raises Undecided otherwise."""
     question = Question.of(claim, premise.own_hypotheses(claim))
     premises = premise.confirmed(claim, decide_a_reason) if claim.is_measured else {}
@@ -58,7 +58,8 @@ def decide(claim: BigO, decide_a_reason: premise.Decider) -> Proof | Numeric:
         if _refutes(path, claim, question):
             if argument:
                 raise RuntimeError("big_o found both a proof and a path that refutes it, which is a bug")
-            return _failure(claim, question, path, premises)
+            regime = _regime(claim, question) if seeks_a_regime and not premises else None
+            return _failure(claim, question, path, premises, regime)
 
     advice = f" {floats.advice(question.floats)}" if question.floats else ""
     if not is_met:
@@ -112,7 +113,9 @@ def _conditions(question: Question, argument: Argument) -> Iterator[sp.Basic]:
     yield from (sp.Q.real(doubt) for doubt in argument.doubts if sides.has(doubt) and not table.domain(doubt))
 
 
-def _failure(claim: BigO, question: Question, path: Path, premises: dict[str, object]) -> Numeric:
+def _failure(
+    claim: BigO, question: Question, path: Path, premises: dict[str, object], regime: sp.Basic | None
+) -> Numeric:
     def text(e: Expr) -> str:
         return question.shown(str(e.xreplace({t: sp.Symbol("t", positive=True)})))
 
@@ -133,7 +136,7 @@ def _failure(claim: BigO, question: Question, path: Path, premises: dict[str, ob
     elif rows := _rows(question, path, *orders):
         place = rows[-1].t.replace("1e", "10^")
         details["The sides shown"] = f"They are those two orders at `t = {place}`, without constants."
-    if len(question.variables) > 1 and not premises and (regime := _regime(claim, question)) is not None:
+    if regime is not None:
         details[REGIME] = str(regime)
     last = rows[-1] if rows else Row("", math.inf, 0.0, math.inf)
     return Numeric("O", last.left, last.right, details={**details, **premises, **premise.details_of(claim)})
@@ -145,6 +148,8 @@ def _order(side: Expr, path: Path) -> Expr:
 
 
 def _regime(claim: BigO, question: Question) -> sp.Basic | None:
+    if len(question.variables) == 1:
+        return None
     if claim.hides_logs:
         question = question.with_logarithms(arguments.ample_logarithms(question))
     return sufficient_regime(question, claim.hides_logs)

@@ -112,7 +112,8 @@ def times(first: Monomial, second: Monomial, power: Fraction | int = 1) -> Monom
     """first * second^power."""
     exponents = dict(first)
     for factor, exponent in second:
-        exponents[factor] = exponents.get(factor, 0) + exponent * power
+        raised = exponent if power == 1 else exponent * power
+        exponents[factor] = exponents[factor] + raised if factor in exponents else raised
     return tuple(sorted((factor, exponent) for factor, exponent in exponents.items() if exponent))
 
 
@@ -130,7 +131,14 @@ def leading(monomial: Monomial) -> Monomial:
 
 def is_plainly_below(small: Monomial, large: Monomial) -> bool:
     """Whether they are equal, or small / large tends to 0 in each variable that it holds."""
-    return all(exponent < 0 and not factor.is_opaque for factor, exponent in leading(quotient(small, large)))
+    lower, upper, settled = dict(small), dict(large), set()
+    for factor in sorted(lower.keys() | upper.keys()):  # A variable's fastest factor comes first.
+        exponent, other = lower.get(factor, 0), upper.get(factor, 0)
+        if exponent != other and (factor.is_opaque or factor.name not in settled):
+            if factor.is_opaque or exponent > other:
+                return False
+            settled.add(factor.name)
+    return True
 
 
 def written(*terms: Monomial) -> Expr:
@@ -156,4 +164,4 @@ def _pruned(terms: Posynomial) -> Posynomial:
     def is_needless(term: Monomial) -> bool:
         return any(is_plainly_below(term, other) for other in terms if other != term)
 
-    return frozenset(term for term in terms if not is_needless(term))
+    return frozenset(term for term in terms if not is_needless(term)) if len(terms) > 1 else terms

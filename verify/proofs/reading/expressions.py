@@ -244,23 +244,26 @@ def shape_of(*sides: sp.Basic, place: str = "") -> tuple[sp.Expr, sp.Expr]:
 
 def assumed(use: Term, written: sp.Basic) -> Term:
     """What the assumptions of a sympy symbol, or of a sequence, say of this use of it."""
-    beyond_zero = (le(1, use), le(use, -1)) if use.head == "whole" else (lt(0, use), lt(use, 0))
-    signs = {
-        "prime": le(2, use),
-        "extended_positive": beyond_zero[0],
-        "extended_negative": beyond_zero[1],
-        "zero": eq(use, 0),
-        "extended_nonnegative": le(0, use),
-        "extended_nonpositive": le(use, 0),
-        "extended_nonzero": ne(use, 0),
-    }
-    parities = {"even": eq(use, 2 * floor(use / 2)), "odd": eq(use, 2 * floor(use / 2) + 1)}
-    strongest = (
-        [f for fact, f in table.items() if getattr(written, f"is_{fact}")][:1] for table in (signs, parities)
+    signs, parities = (
+        [fact for name, fact in table.items() if getattr(written, f"is_{name}")]
+        for table in (_SIGNS, _PARITIES)
     )
-    return both(*(formula for found in strongest for formula in found))
+    return both(*(strongest(use) for strongest in signs[:1] + parities))
 
 
+_SIGNS: dict[str, Callable[[Term], Term]] = {
+    "prime": lambda use: le(2, use),
+    "extended_positive": lambda use: le(1, use) if use.head == "whole" else lt(0, use),
+    "extended_negative": lambda use: le(use, -1) if use.head == "whole" else lt(use, 0),
+    "zero": lambda use: eq(use, 0),
+    "extended_nonnegative": lambda use: le(0, use),
+    "extended_nonpositive": lambda use: le(use, 0),
+    "extended_nonzero": lambda use: ne(use, 0),
+}
+_PARITIES: dict[str, Callable[[Term], Term]] = {
+    "even": lambda use: eq(use, 2 * floor(use / 2)),
+    "odd": lambda use: eq(use, 2 * floor(use / 2) + 1),
+}
 _RANGED = {sp.Sum: "sum", sp.Product: "product", MaxOver: "max_over", MinOver: "min_over", ForAll: "all"}
 _CONSTANTS = {
     sp.E: exp(1),

@@ -6,7 +6,7 @@ import inspect
 import linecache
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 
@@ -32,6 +32,7 @@ def require_nothing_decided(function: Callable[..., object]) -> None:
 class _Search:
     def __init__(self) -> None:
         self.seen: set[tuple[str, object]] = set()
+        self.tree = cache(_tree)
 
     def function(self, function: object) -> None:
         if not isinstance(function, FunctionType) or not is_theirs(function.__code__.co_filename):
@@ -45,7 +46,7 @@ class _Search:
             self._names({*_names_in(code), *code.co_freevars}, values, code.co_filename, code.co_firstlineno)
 
     def _names(self, names: set[str], values: Values, file: str, line: int = 0) -> None:
-        bindings = _bindings(file, line)
+        bindings = _bindings(self.tree(file), line)
         for name in sorted(names):
             value = values.get(name)
             self.function(getattr(value, "__wrapped__", value) if callable(value) else None)
@@ -63,7 +64,7 @@ class _Search:
         if isinstance(node, ast.ImportFrom):
             wanted = {alias.name for alias in node.names if name == (alias.asname or alias.name)}
             return self._module(sys.modules.get(node.module or ""), wanted)
-        for part, fault in _faults(node, values, file, set()):
+        for part, fault in _faults(node, values, self.tree(file), set()):
             raise Malformed(f"{fault} It is used through `{name}`.", f"{Path(file).name}:{part.lineno}")
         self._names(
             {part.id for part in _run_at_once(node) if isinstance(part, ast.Name)}, values, file, line
@@ -75,9 +76,11 @@ class _Search:
         return len(self.seen) > known
 
 
-def _faults(node: ast.AST, values: Values, file: str, called: set[str]) -> Iterator[tuple[ast.expr, str]]:
+def _faults(
+    node: ast.AST, values: Values, tree: ast.Module, called: set[str]
+) -> Iterator[tuple[ast.expr, str]]:
     """In the code that this runs, which takes in the module's own functions that it calls."""
-    run = list(_run_at_once(node))
+    run = _run_at_once(node)
     closes = any(getattr(part, "attr", getattr(part, "id", "")) in _CLOSED_FORMS for part in run)
     for part in run:
         if isinstance(part, ast.Compare) and _is_about_values(part, values):
@@ -91,13 +94,13 @@ def _faults(node: ast.AST, values: Values, file: str, called: set[str]) -> Itera
                 _SUMMED.format(ast.unparse(part)),
             )
         elif isinstance(part, ast.Call) and isinstance(part.func, ast.Name) and part.func.id not in called:
-            for helper in _helpers(file).get(part.func.id, ()):
+            for helper in _helpers(tree).get(part.func.id, ()):
                 parameters = [parameter.arg for parameter in helper.args.args]
                 given = dict.fromkeys(parameters) | dict(
                     zip(parameters, (_value(u, values) for u in part.args), strict=False)
                 )
                 body = ast.Module(helper.body, []) if isinstance(helper.body, list) else helper.body
-                yield from _faults(body, {**values, **given}, file, called | {part.func.id})
+                yield from _faults(body, {**values, **given}, tree, called | {part.func.id})
 
 
 def _is_about_values(comparison: ast.Compare, values: Values) -> bool:
@@ -140,20 +143,19 @@ def _names_in(code: CodeType) -> set[str]:
     )
 
 
-def _run_at_once(node: ast.AST) -> Iterator[ast.AST]:
+@lru_cache(maxsize=4096)
+def _run_at_once(node: ast.AST) -> list[ast.AST]:
     """Its parts, but for the bodies of the functions that it defines."""
-    yield node
-    for part in [node.args] if isinstance(node, _FUNCTIONS) else ast.iter_child_nodes(node):
-        yield from _run_at_once(part)
+    found, waiting = [], [node]
+    while waiting:
+        found.append(part := waiting.pop())
+        waiting += [part.args] if isinstance(part, _FUNCTIONS) else [*ast.iter_child_nodes(part)][::-1]
+    return found
 
 
-def _bindings(file: str, line: int) -> dict[str, list[ast.AST]]:
+@lru_cache(maxsize=1024)
+def _bindings(tree: ast.Module, line: int) -> dict[str, list[ast.AST]]:
     """What each name gets its value from, in the module and in the functions around this line."""
-    return _bindings_in(_tree(file), line)
-
-
-@lru_cache(maxsize=256)
-def _bindings_in(tree: ast.Module, line: int) -> dict[str, list[ast.AST]]:
     found: dict[str, list[ast.AST]] = {}
 
     def visit(node: ast.AST, tests: list[ast.AST]) -> None:
@@ -181,9 +183,10 @@ def _changed_by(statement: ast.stmt) -> set[str]:
     return {part.id for target in targets for part in ast.walk(target) if isinstance(part, ast.Name)}
 
 
-def _helpers(file: str) -> dict[str, list[ast.FunctionDef | ast.Lambda]]:
+@lru_cache(maxsize=256)
+def _helpers(tree: ast.Module) -> dict[str, list[ast.FunctionDef | ast.Lambda]]:
     found: dict[str, list[ast.FunctionDef | ast.Lambda]] = {}
-    for node in _tree(file).body:
+    for node in tree.body:
         match node:
             case (ast.FunctionDef(name) as helper) | ast.Assign([ast.Name(name)], ast.Lambda() as helper):
                 found.setdefault(name, []).append(helper)
@@ -195,7 +198,7 @@ def _tree(file: str) -> ast.Module:
     return _parsed("".join(linecache.getlines(file)))
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=256)
 def _parsed(source: str) -> ast.Module:
     try:
         return ast.parse(source)

@@ -201,9 +201,8 @@ class Drawer:
 def _mixed(kinds: Sequence[Kind], chosen: NDArray[np.int64], size: int) -> Floats:
     """Each column from its own kind."""
     values = np.empty((size, len(chosen)))
-    for number, kind in enumerate(kinds):
-        if (at := chosen == number).any():
-            values[:, at] = np.broadcast_to(kind(), values.shape)[:, at]
+    for number in sorted(set(chosen.tolist())):
+        np.copyto(values, kinds[number](), where=chosen == number)
     return values
 
 

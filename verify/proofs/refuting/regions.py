@@ -168,16 +168,13 @@ class Region:
 
     @cached_property
     def _repairs(self) -> list[Repair]:
-        trial, repairs = np.empty((self.dimension, 6)), []
-        for unknown, block in self.slots:
+        trial = np.empty((self.dimension, 6))
+        for unknown, block in self.slots if self.space.stages else ():
             values = np.random.default_rng(block.start).random((block.size, 6)) * 2
             if block.size > 1:  # Steep ones tell a method that is right from one that is lucky.
                 values[:, :2] = np.geomspace([1e-3, 1e3], [1e3, 1e-3], block.size)
             trial[block.span] = unknown.folded(values)
-        for stage in self.space.stages:
-            repairs.append(repair_for(stage, self.layout, trial))
-            repairs[-1](trial)
-        return repairs
+        return [repair_for(stage, self.layout, trial) for stage in self.space.stages]
 
     @cached_property
     def _lenient(self) -> set[Term]:

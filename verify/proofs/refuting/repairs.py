@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from operator import itemgetter
 
 import numpy as np
 
@@ -23,17 +24,22 @@ _MOST_UNKNOWNS = 100  # Of Newton's method, whose cost grows with their cube.
 
 
 def repair_for(stage: Stage, layout: Layout, trial: Floats) -> Repair:
-    """The cheapest method that does best on some trial points."""
+    """The cheapest method that does best on some trial points, which it repairs."""
     methods = list(_methods(stage, layout))
-    counts = []
-    for method in methods if len(methods) > 1 else ():
+    tries = []
+    for method in methods:
         method(points := trial.copy())
-        estimate = Estimate(points, layout)
-        missed = sum(estimate.violation(c.formula, lenient=True) for c in stage.constraints)
-        counts.append(int((missed + np.zeros(trial.shape[1]) == 0).sum()))
-        if counts[-1] == trial.shape[1]:
+        count = _count_inside(stage, Estimate(points, layout)) if len(methods) > 1 else 0
+        tries.append((count, method, points))
+        if count == trial.shape[1]:
             break
-    return methods[int(np.argmax(counts or [0]))]
+    _, best, trial[:] = max(tries, key=itemgetter(0))
+    return best
+
+
+def _count_inside(stage: Stage, estimate: Estimate) -> int:
+    missed = sum(estimate.violation(c.formula, lenient=True) for c in stage.constraints)
+    return int((missed + np.zeros(estimate.points.shape[1]) == 0).sum())
 
 
 def _methods(stage: Stage, layout: Layout) -> Iterator[Repair]:

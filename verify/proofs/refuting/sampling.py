@@ -1,6 +1,7 @@
 """A quick look at a goal in floats, so that the search for a proof wastes no time on a false one."""
 
 from collections.abc import Iterator
+from itertools import chain, islice
 
 import numpy as np
 
@@ -8,12 +9,11 @@ from hcb.maths.arrays import Floats
 from verify.proofs.kernel.goals import Goal
 from verify.proofs.kernel.terms import SYMBOLS, Term, negation, subterms
 from verify.proofs.refuting.estimates import Estimate, Mask, Name, name_of
-from verify.proofs.refuting.regions import Region, Space
+from verify.proofs.refuting.regions import Region, Sizes, Space
 from verify.proofs.refuting.unknowns import names_in, sizes_of
 
 _SHAKE = 1e-11  # Far above rounding, so that what still fails fails clearly.
-_DRAWN, _KEPT = 600, 200  # Points, shared among the sizes.
-_RANKS = (0, 1, 2, 4, 12)  # Which of the allowed sizes are tried, counted from the smallest.
+_DRAWN, _KEPT = 400, 200  # Points, shared among the sizes.
 _MOST_TERMS = 100
 _WIDEST_RATIO = 1e7
 
@@ -46,18 +46,24 @@ def _shows(formula: Term, estimate: Estimate) -> bool:
 def _samples(goal: Goal) -> Iterator[Estimate]:
     """A table gives a value to every term of its sequence, so a sample serves other claims too."""
     space = Space(goal.claim, goal.given, {})
-    sizes = space.small_sizes
-    chosen = [sizes[rank] for rank in _RANKS[: 3 + len(space.sizes)] if rank < len(sizes)]
+    chosen = _telling_sizes(space)
     for region in (Region(space, each, is_wild=False) for each in chosen):
         if region.terms > _MOST_TERMS:
             return
-        points = region.repaired(region.sample(_DRAWN // len(chosen) ** 2 + 40))
+        points = region.repaired(region.sample(_DRAWN // len(chosen)))
         is_inside = region.outside(Estimate(points, region.layout, _SHAKE)) == 0
         if region.layout.solved:
             is_inside &= _is_of_one_scale(points)
         if is_inside.any() and not region.layout.is_coarse:
             kept = points[:, is_inside][:, :_KEPT]
             yield Estimate(kept, region.layout, _SHAKE)
+
+
+def _telling_sizes(space: Space) -> list[Sizes]:
+    """The smallest, at which ranges are empty or have one term, and one at which each has a few more."""
+    smallest, more = space.small_sizes[:1], 2 if len(space.sizes) == 1 else 1
+    larger = (sizes for sizes in space.small_sizes if (np.subtract(sizes, smallest[0]) >= more).all())
+    return list(dict.fromkeys([*smallest, *islice(chain(larger, space.small_sizes[2:]), 1)]))
 
 
 def _is_of_one_scale(points: Floats) -> Mask:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import cache
-from itertools import takewhile
+from itertools import chain, islice, takewhile, tee
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ _SMALL_SIZES, _LARGE_SIZES, _EVERY_SIZE = SECOND, 2 * SECOND, SECOND // 4
 _ONE_RUNG = 2 * SECOND // 3
 _FEW_SIZES, _MANY_SIZES = 12, 40  # How many of the smallest are tried at first, and in all.
 _FEW_POINTS = 24  # The least sample of a size, however costly it is.
+_FIRST_BATCHES = 3
 _MOST_FEATURES = 8
 _TIE = -1e-15  # The score of sides that are all but equal.
 
@@ -49,9 +50,15 @@ class Search:
         self.enough = CLEAR
         parts = subterms(self.claim, *statement.hypotheses)
         self.has_long_sums = not self.space.sizes and any(u.head in TOTALS for u in parts)
+        self._glance = self.glance()
+
+    def first_look(self) -> Found | None:
+        """A failure that floats show plainly, in the first batches of the quick search."""
+        failing = (batch for batch in islice(self._glanced(), _FIRST_BATCHES) if batch.height > 0)
+        return next(filter(None, map(self.confirmed, failing)), None)
 
     def quick(self) -> Found | None:
-        return self._first(self.glance())
+        return self._first(self._glanced())
 
     def thorough(self) -> Found | None:
         return self._first(self.climbs())
@@ -176,18 +183,25 @@ class Search:
                 return found
         return None
 
+    def _glanced(self) -> Iterator[Tried]:
+        """The same batches for every caller, each made when it is first needed."""
+        self._glance, batches = tee(self._glance)
+        return batches
+
     def glance(self) -> Iterator[Tried]:
         if not self.space.sizes:
             yield from self._glance_without_sizes()
             return
-        small = [sizes for sizes in self.space.small_sizes[:_FEW_SIZES] if self._is_small(sizes)]
-        tops = [self.rungs(ladder, 100)[-1:] for ladder in self.space.ladders(RUNGS)[:1]]
         work = 0
-        for sizes in [*small, *(top[0] for top in tops if top)]:
+        for sizes in chain(filter(self._is_small, self.space.small_sizes[:_FEW_SIZES]), self._one_large()):
             region = self.region(sizes)
-            if work < _QUICK:
-                yield tried(region, self.claim, region.sample(200 if region.dimension <= 40 else 60))
-                work += region.layout.work
+            yield tried(region, self.claim, region.sample(200 if region.dimension <= 40 else 60))
+            if (work := work + region.layout.work) >= _QUICK:
+                return
+
+    def _one_large(self) -> Iterator[Sizes]:
+        for ladder in self.space.ladders(RUNGS)[:1]:
+            yield from self.rungs(ladder, 100)[-1:]
 
     def _glance_without_sizes(self) -> Iterator[Tried]:
         if not self.space.small_sizes:
@@ -230,14 +244,8 @@ class Search:
 
     def _toward_the_hypotheses(self) -> Iterator[Tried]:
         """Batches that have a point inside, as far as floats can tell, and at last those that do not."""
-        if not self.seen:
-            for batch in self.glance():
-                self.note(batch)
-                if batch.height >= -1:
-                    yield batch
-        else:
-            yield from [batch for batch in self.seen.values() if batch.height >= -1][:4]
-        yield from [batch for batch in self.seen.values() if batch.height < -1][:2]
+        yield from (batch for batch in self._glanced() if batch.height >= -1)
+        yield from islice((batch for batch in self._glanced() if batch.height < -1), 2)
         defined = le(call("abs", self.claim.parts[0] - self.claim.parts[1]), -1)  # It fails wherever it can.
         candidates = [*self.space.small_sizes[:6], *self.space.small_sizes[6:200:20]]
         for sizes in self.rungs(candidates, 10 * MOST_TERMS):

@@ -1,7 +1,10 @@
 """Work is counted, so that a result does not depend on the machine's speed."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+
+_ALL = 10**12  # More than any budget, with what it holds in reserve.
 
 
 class Exhausted(Exception):
@@ -13,9 +16,19 @@ class Budget:
 
     def __init__(self, units: int) -> None:
         self.left = units
+        self._until_review = math.inf
+        self._is_in_vain: Callable[[], bool] = lambda: False
+
+    def review_after(self, units: int, is_in_vain: Callable[[], bool]) -> None:
+        """Ask once, when so much is spent, whether to give up the rest."""
+        self._until_review, self._is_in_vain = units, is_in_vain
 
     def spend(self, units: int) -> None:
         self.left -= units
+        self._until_review -= units
+        if self._until_review < 0:
+            self._until_review = math.inf
+            self.left -= _ALL * self._is_in_vain()
         if self.left < 0:
             raise Exhausted
 

@@ -31,7 +31,7 @@ from verify.proofs.tactics.arithmetic.algebra import Algebra
 from verify.proofs.tactics.arithmetic.linear import leaf, linear
 from verify.proofs.tactics.arithmetic.weights import weights
 from verify.proofs.tactics.factoring import quotient
-from verify.proofs.tactics.proof import Proof, Script, Tactic, by
+from verify.proofs.tactics.proof import Proof, Script, Tactic, apply, by
 from verify.proofs.tactics.relevance import has_sequences, has_totals, is_new_variable
 from verify.proofs.tactics.rewriting import for_each
 from verify.proofs.tactics.search import Search
@@ -57,8 +57,8 @@ def outside_in(goal: Goal, search: Search) -> Proof | None:
         return script.then(proof)
     if rearranged and (proof := search.follows(_scalar(script.goal))):
         return script.then(proof)
-    for method in (_on_its_own, _without_a_factor, _under_a_function, _at_a_maximum, _under_a_sum):
-        with search.budget.at_most(search.budget.left // 2):
+    for method in _WAYS_IN:
+        with search.budget.at_most(search.budget.left // (1 if search.is_skimming else 2)):
             if proof := method(goal, search):
                 return proof
     return None
@@ -67,7 +67,7 @@ def outside_in(goal: Goal, search: Search) -> Proof | None:
 def _on_its_own(goal: Goal, search: Search) -> Proof | None:
     """A link such as Cauchy-Schwarz needs none of the hypotheses that the chain's other links do."""
     bare = Goal(goal.claim, tuple(filter(_is_light, goal.given)))
-    return search.prove(bare) if bare != goal else None
+    return search.prove(bare) if bare != goal and not search.is_skimming else None
 
 
 def _is_light(hypothesis: Term) -> bool:
@@ -190,6 +190,24 @@ def _under_a_function(goal: Goal, search: Search) -> Proof | None:
     return script.finish(lambda rest: _by_multiples(rest, search))
 
 
+def _in_an_absolute_value(goal: Goal, search: Search) -> Proof | None:
+    """|x| is at least x and -x. To bound it from above, bound both."""
+    gap = margin(goal.claim)
+    sizes = [monomial[0] for monomial, _ in gap.in_order() if [u.head for u in monomial] == ["abs"]]
+    size = min(filter(has_totals, sizes), key=lambda u: gap.coefficients[u,], default=None)
+    if goal.claim.head != "<=" or size is None:
+        return None
+    script, (inside,), weight = Script(goal), size.parts, gap.coefficients[size,]
+    meaning = script.cite(facts.absolute_value, inside)
+    if weight > 0:
+        return script.finish(linear)
+    for signed in (inside, -inside):
+        bound = normal(le(0, gap.as_term() + weight * (signed - size)))
+        if not script.have(bound, lambda part: search.prove(goal.instead(part.claim))):
+            return None
+    return script.finish(lambda whole: apply(rules.cases, whole, meaning.parts[-1], each=linear))
+
+
 def _at_a_maximum(goal: Goal, search: Search) -> Proof | None:
     """To bound a maximum from above, go to the index at which it is attained."""
     gap = margin(goal.claim)
@@ -260,3 +278,13 @@ def _at_an_index(goal: Goal, search: Search) -> Proof | None:
     inner = script.goal if has_totals(goal.claim) else _scalar(script.goal)
     proof = linear(inner) or _by_multiples(inner, search) or search.prove(inner)
     return proof and script.then(proof)
+
+
+_WAYS_IN = (
+    _without_a_factor,
+    _in_an_absolute_value,
+    _on_its_own,
+    _under_a_function,
+    _at_a_maximum,
+    _under_a_sum,
+)

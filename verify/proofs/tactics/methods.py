@@ -82,9 +82,8 @@ def _with_sums(problem: Problem) -> None:
 
 METHODS = Methods(
     conditions=[constants, matrix_condition, arithmetic],
+    cheap=[adding_up, briefly(outside_in)],
     direct=[
-        adding_up,
-        briefly(outside_in),
         constants,
         matrices,
         arithmetic,

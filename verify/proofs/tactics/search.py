@@ -15,7 +15,7 @@ from verify.proofs.tactics.arithmetic.linear import is_plain_option, linear, or_
 from verify.proofs.tactics.arithmetic.solver import Solver
 from verify.proofs.tactics.budget import Budget, Exhausted
 from verify.proofs.tactics.proof import Proof, Script, Tactic, apply
-from verify.proofs.tactics.relevance import has_sequences
+from verify.proofs.tactics.relevance import has_sequences, has_totals
 
 Method = Callable[[Goal, "Search"], Proof | None]
 COST_OF_A_METHOD, COST_OF_A_SAMPLE, COST_OF_A_HYPOTHESIS = 300, 1_000, 20
@@ -38,6 +38,7 @@ SIDE_CONDITION, QUICK, PATIENT = Effort(5, 50_000, False), Effort(9, 50_000, Fal
 
 class Methods(NamedTuple):
     conditions: Sequence[Method]  # For side conditions.
+    cheap: Sequence[Method]  # They cost less than a sample that would show the goal to be false.
     direct: Sequence[Method]  # They settle a goal or put it more simply, and cannot go on doing so.
     nesting: Sequence[Method]  # They could apply to their own results for ever, so only a few may nest.
 
@@ -53,8 +54,9 @@ class Search:
         self.stuck: Goal | None = None  # The first goal that a method led to, and that resisted.
         self._path: list[Goal] = []
         self._follows: dict[Goal, Proof | None] = {}
-        self._tried: dict[tuple[Goal, Effort], tuple[int, Proof | None]] = {}
-        self._nested_conditions = 0
+        self._tried: dict[tuple[Goal, Effort, bool], tuple[int, Proof | None]] = {}
+        self._nested_conditions, self.is_skimming = 0, False
+        self._false: set[Goal] = set()
 
     def index(self, binder: Term, goal: Goal) -> Term:
         """A new variable for the index of a sum or a quantifier, under the name that the author gave it."""
@@ -63,22 +65,29 @@ class Search:
     def prove(self, goal: Goal) -> Proof | None:
         if goal.claim.head not in RELATIONS and goal.claim is not FALSE:
             return self.unpacked(goal, self.prove)
-        depth, proof = self._tried.get((goal, self.effort), (-1, None))
-        if proof or depth >= self.depth or self.looks_false(goal):
+        only_cheaply = self.is_skimming and has_totals(goal.claim)
+        attempt = goal, self.effort, only_cheaply
+        depth, proof = self._tried.get(attempt, (-1, None))
+        if proof or depth >= self.depth or goal in self._false:
             return proof
-        self._tried[goal, self.effort] = self.depth, None
+        self._tried[attempt] = self.depth, None
         self._path.append(goal)
         try:
-            proof = self._first(self.methods.direct, goal)
-            if proof is None and self.depth > 0:
-                with self.allowing(self.depth - 1):
-                    proof = self._first(self.methods.nesting, goal)
-            if proof is None and len(self._path) == 2 and self.stuck is None:
-                self.stuck = goal
+            proof = self._first(self.methods.cheap, goal)
+            if proof is None and not only_cheaply:
+                proof = self._at_length(goal)
         finally:
             self._path.pop()
-        self._tried[goal, self.effort] = self.depth, proof
+        self._tried[attempt] = self.depth, proof
         return proof
+
+    def skim(self, goal: Goal) -> Proof | None:
+        """A proof in which every claim about sums yields to the cheap methods."""
+        self.is_skimming = True
+        try:
+            return self.prove(goal)
+        finally:
+            self.is_skimming = False
 
     def follows(self, goal: Goal) -> Proof | None:
         """A proof of a side condition, if it is easy."""
@@ -136,6 +145,18 @@ class Search:
         finally:
             self.depth, self.effort = before
 
+    def _at_length(self, goal: Goal) -> Proof | None:
+        if self.looks_false(goal):
+            self._false.add(goal)
+            return None
+        proof = self._first(self.methods.direct, goal)
+        if proof is None and self.depth > 0:
+            with self.allowing(self.depth - 1):
+                proof = self._first(self.methods.nesting, goal)
+        if proof is None and len(self._path) == 2 and self.stuck is None and not self.is_skimming:
+            self.stuck = goal
+        return proof
+
     def _easily(self, goal: Goal) -> Proof | None:
         if self._nested_conditions == MAX_NESTED_CONDITIONS:
             return None
@@ -151,7 +172,7 @@ class Search:
             self._nested_conditions -= 1
 
     def _first(self, methods: Sequence[Method], goal: Goal) -> Proof | None:
-        starting = len(self._path) == 1 and methods is not self.methods.conditions
+        starting = len(self._path) == 1 and not self.is_skimming and methods is not self.methods.conditions
         for method in methods:
             self.budget.spend(COST_OF_A_METHOD)
             # No one way to start may spend all.

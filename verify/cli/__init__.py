@@ -1,5 +1,6 @@
 """The `hcb` command. Each subcommand is a module here, with `main(arguments)` that returns the exit code."""
 
+import gc
 import importlib
 import os
 import sys
@@ -10,10 +11,16 @@ from verify.cli.parser import parse
 from verify.errors import UsageError
 from verify.terminal import printable
 
+_UNCOLLECTED = 50_000  # New objects between collections. The imports make a million, and none is garbage.
+
 
 def main(argv: Sequence[str] | None = None) -> int:
-    code = _run(argv)
-    if argv is None and any(not thread.daemon for thread in threading.enumerate()[1:]):
+    if argv is not None:
+        return _run(argv)
+    gc.set_threshold(_UNCOLLECTED)
+    code = _run(None)
+    gc.freeze()  # Python would look through all of the libraries for garbage as it exits.
+    if any(not thread.daemon for thread in threading.enumerate()[1:]):
         sys.stdout.flush()
         os._exit(code)  # Python would wait for ever for a thread that a user's file left running.
     return code

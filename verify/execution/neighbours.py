@@ -15,6 +15,7 @@ from verify.execution.product import FOLDERS
 _LIBRARIES = tuple(f"{folder}/" for folder in (*FOLDERS, f"{sys.prefix}/lib", f"{sys.base_prefix}/lib"))
 _imported: dict[Path, set[str]] = {}  # The top-level names that each folder served. The last is in use.
 _digests: dict[Path, str] = {}  # Each of the user's modules, as it was when imported.
+_installed: dict[int, object] = {}  # The thousands that are known not to be theirs, by id.
 
 
 def use(root: Path) -> None:
@@ -67,7 +68,7 @@ def recording() -> Iterator[dict[str, str]]:
 
 
 def users_modules() -> dict[str, Path]:
-    modules = sys.modules.copy().items()
+    modules = [(name, module) for name, module in sys.modules.copy().items() if id(module) not in _installed]
     return {
         name: file for name, module in modules if not name.startswith("__") and (file := users_file(module))
     }
@@ -76,9 +77,10 @@ def users_modules() -> dict[str, Path]:
 def users_file(module: object) -> Path | None:
     """The module's source, unless that is this product's or a library's."""
     file = str(getattr(module, "__dict__", {}).get("__file__"))
-    if "site-packages" not in file and file.endswith(".py") and not file.startswith(_LIBRARIES):
-        return Path(file) if Path(file).is_file() else None
-    return None
+    if "site-packages" in file or file.startswith(_LIBRARIES):
+        _installed[id(module)] = module
+        return None
+    return Path(file) if file.endswith(".py") and Path(file).is_file() else None
 
 
 def digest(path: Path) -> str:

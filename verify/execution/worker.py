@@ -1,6 +1,7 @@
 """A worker process, which outlives a task that raises and is replaced after one that dies or hangs."""
 
 import contextlib
+import gc
 import os
 import pickle
 import resource
@@ -115,10 +116,12 @@ def _serve(pipe: Any, parent: int, memory: float | None) -> None:
 
 
 def _attempt(packed: bytes) -> tuple[Any, BaseException | None]:
+    gc.disable()  # The first task imports the libraries, which make a million objects and no garbage.
     try:
         task = pickle.loads(packed)
     except BaseException as error:  # As when a cluster's worker lacks a library.
         task = Lost(f"its worker could not load it ({explain(error)})")
+    gc.enable()
     try:
         return task if isinstance(task, Lost) else task(), None
     except BaseException as error:

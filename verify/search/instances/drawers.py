@@ -17,7 +17,13 @@ from verify.search.instances.choosing import Choosing
 from verify.strategies.domain import KnownDomain
 
 _LARGEST_ARRAY = 512  # Past this many cells, Hypothesis fills most of them with one value.
-unwrap: Callable[[Any], Any] = lazy.unwrap_strategies
+_unwrap: Callable[[Any], Any] = lazy.unwrap_strategies
+
+
+def unwrap(strategy: Any) -> Any:
+    """The strategy that a lazy one stands for. Hypothesis takes as long over this as most draws do."""
+    inner = strategy.wrapped_strategy if type(strategy) is lazy.LazyStrategy else strategy
+    return inner if type(inner) in DRAWERS else _unwrap(inner)
 
 
 def by_hypothesis(data: Choosing, strategy: SearchStrategy[Any]) -> Any:

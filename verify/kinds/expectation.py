@@ -239,7 +239,10 @@ def _with_premise(confirmer: Confirmer, witness: Witness) -> tuple[Witness, str]
     sampler, trial = confirmer.witnessed, confirmer.trial
     assert sampler is not None
     assert isinstance(sampler.measure, Mean)
-    sampler.draw(np.random.default_rng(trial.seed("premise")), max(20, trial.samples // 4) - sampler.spent)
+    if not trial.is_control or sampler.measure.subtracts:  # The claim's own draws have borne out `within`.
+        sampler.draw(
+            np.random.default_rng(trial.seed("premise")), max(20, trial.samples // 4) - sampler.spent
+        )
     if not sampler.measure.subtracts and depends_on_chance(trial, sampler.instance, ["right"]) is not False:
         raise RightVaries(unseen=True)
     premise = sampler.measure.premise

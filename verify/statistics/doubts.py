@@ -19,7 +19,7 @@ from verify.statistics.repeats import ADVICE, Habits, habits, reseeded
 from verify.statistics.sampling import Sampler
 
 Failure = tuple[Numeric, Callable[[], np.random.Generator]]  # A failing draw, and what draws it again.
-RECHECKS = 5  # Failing draws that are computed again. A control's are no finding, so one will do.
+RECHECKS = 5  # Draws that are computed again.
 MOST_WORK = 300_000  # Operations with more digits, to see whether rounding shifts a mean.
 
 
@@ -27,9 +27,14 @@ def share_of_rounding(trial: Trial, instance: Instance, failures: Iterable[Failu
     """Of the first few `failures`, the share that rounding explains."""
     checked = [
         is_rounding(trial, instance, found, leading=lambda again=again: (again(),))  # type: ignore[misc]
-        for found, again in islice(failures, 1 if trial.is_control else RECHECKS)
+        for found, again in islice(failures, _rechecks(trial))
     ]
     return sum(checked) / max(len(checked), 1)
+
+
+def _rechecks(trial: Trial) -> int:
+    """A control's failure is no finding, so one will do."""
+    return 1 if trial.is_control else RECHECKS
 
 
 def failures(sampler: Sampler) -> Iterator[Failure]:
@@ -54,7 +59,7 @@ def shifts_the_mean(sampler: Sampler) -> bool:
                 break
             shifts.append((found.left - found.right - other.left + other.right) / violation)
         work += recheck.work
-        if work > MOST_WORK or (len(shifts) == RECHECKS and max(map(abs, shifts)) < 0.01):
+        if work > MOST_WORK or (len(shifts) == _rechecks(trial) and max(map(abs, shifts)) < 0.01):
             break
     # A tie that falls the other way changes a whole run, but in no one direction.
     return len(shifts) > 1 and bool(np.mean(shifts) > max(0.5, 3 * np.std(shifts) / math.sqrt(len(shifts))))

@@ -1,6 +1,7 @@
 """A chain that is built step by step, so that its last side is the bound and nobody types that in."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import sympy as sp
@@ -9,6 +10,7 @@ from sympy.logic.boolalg import Boolean
 import verify
 
 Limit = tuple[sp.Symbol, sp.Expr | int, sp.Expr | int]  # An index, with its first and last value.
+order_of = cache(verify.order_of)  # A claim and its control ask for the same one.
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def typeset(bound: sp.Expr) -> str:
 
 def within_rate(bound: sp.Expr, stated: sp.Expr, *growing: sp.Symbol) -> list[verify.Comparison]:
     """That a bound has the order which `verify.order_of` finds, and that order is within the stated one."""
-    order = verify.order_of(bound, *growing)
+    order = order_of(bound, *growing)
     return [verify.big_o(bound, order, *growing), verify.big_o(order, stated, *growing)]
 
 

@@ -118,6 +118,9 @@ def bernoulli() -> Any:
     return verify.at_most(2 * (p - q) ** 2, p * sp.log(p / q) + (1 - p) * sp.log((1 - p) / (1 - q)))
 
 
+_QUADRATURE = np.polynomial.hermite_e.hermegauss(3)
+
+
 @step(
     "hcb.thm7.kl",
     given={
@@ -126,6 +129,7 @@ def bernoulli() -> Any:
         "noise": tenths(1, 20),
         "seed": st.integers(0, 2**32 - 1),
     },
+    budget=verify.Budget(instances=1000),
     control={"scale": 0.5},
     control_statement="The same with half the bound.",
     formula=r"KL(P_i, P_j) \le \frac{T}{2\sigma^2}\sum_{h=1}^H \|\theta_h^{(i)} - \theta_h^{(j)}\|^2",
@@ -135,7 +139,7 @@ def bernoulli() -> Any:
 def kl(contexts: Any, levels: int, noise: float, seed: int, scale: float = 1) -> Any:
     """Two instances' divergence is at most `T/(2 sigma^2)` times their summed squared distances."""
     first, second = np.random.default_rng(seed).uniform(-0.5, 0.5, (2, contexts.shape[1], levels))
-    points, weights = np.polynomial.hermite_e.hermegauss(3)
+    points, weights = _QUADRATURE
     rewards = (contexts @ first)[..., None] + noise * points
     ratio = ((rewards - (contexts @ second)[..., None]) ** 2 - (noise * points) ** 2) / (2 * noise**2)
     bound = len(contexts) / (2 * noise**2) * ((first - second) ** 2).sum()

@@ -46,7 +46,7 @@ RUNS = {"problem": per_action_problems(), "ridge": RIDGES, "delta": DELTAS}
     given=RUNS | {"rounds": horizons(2000, 10_000)},
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",
-    budget=verify.Budget(instances=40, samples=160),
+    budget=verify.Budget(instances=100, samples=300),
     source="Theorem 1",
     rests_on=["hcb.thm1.repaired.chain"],
     formula=rf"R_T^+ \le {analysis.formula(analysis.REGRET.bound)}",

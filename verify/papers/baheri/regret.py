@@ -10,6 +10,7 @@ import hcb
 import verify
 from verify.papers.baheri import NOTATION, PAPER, analysis, bounds
 from verify.papers.baheri.instances import DELTAS, HARD, RIDGES, horizons, tuning, two_paths
+from verify.papers.gaps import worst_over
 
 RUNS = {"problem": HARD, "ridge": RIDGES, "delta": DELTAS, "rounds": horizons(1000, 10_000)}
 READING = (
@@ -190,14 +191,16 @@ sublinear = partial(
 
 def worst_over_gaps(make: str, rng: np.random.Generator, horizons: tuple[int, int]) -> Any:
     """The best feasible leaf is not the first, on which a learner that never explores would settle."""
-    features, costs, regrets = [[0] * 4] * 2 + np.eye(4).tolist(), [[0, 0, 0, 0], [0, 0, 0, 1]], []
-    for gap in np.geomspace(horizons[1] ** -0.5, 0.5, 7):
+    features, costs = [[0] * 4] * 2 + np.eye(4).tolist(), [[0, 0, 0, 0], [0, 0, 0, 1]]
+
+    def regret(gap: float) -> Any:
         problem = hcb.Hierarchical(
             [-1, -1, 0, 0, 1, 1], features, [0.5 - gap, 0.5 - gap, 0.5, 0.6], costs, [1, 0.5], 0.3
         )
         run = hcb.simulate(make, problem, horizons[1], rng, settings={"delta": 0.05}, checkpoints=horizons)
-        regrets.append(run.positive_regret)
-    return np.max(regrets, axis=0)
+        return run.positive_regret
+
+    return worst_over(np.geomspace(horizons[1] ** -0.5, 0.5, 7), horizons, regret)
 
 
 @sublinear(
@@ -230,10 +233,12 @@ def two_level(rng: np.random.Generator, horizons: tuple[int, int], make: str = "
 )
 def low_level(rng: np.random.Generator, horizons: tuple[int, int], make: str = "hc-ucb-two-level") -> Any:
     """With Thompson sampling beneath, the low-level regret grows with an exponent below `3/4`."""
-    features, regrets = np.eye(4, 3, -1), []
-    for gap in np.geomspace(horizons[1] ** -0.5, 0.5, 5):
+
+    def regret(gap: float) -> Any:
         theta = [0.5 - gap, 0.5, 0.5 - gap]
-        problem = hcb.Hierarchical([-1, 0, 0, 0], features, theta, np.zeros((2, 3)), [1, 1], 0.3)
-        run = hcb.simulate(make, problem, horizons[1], rng, settings={"delta": 0.05}, checkpoints=horizons)
-        regrets.append(run.regret)
-    return np.max(regrets, axis=0)
+        problem = hcb.Hierarchical([-1, 0, 0, 0], np.eye(4, 3, -1), theta, np.zeros((2, 3)), [1, 1], 0.3)
+        return hcb.simulate(
+            make, problem, horizons[1], rng, settings={"delta": 0.05}, checkpoints=horizons
+        ).regret
+
+    return worst_over(np.geomspace(horizons[1] ** -0.5, 0.5, 5), horizons, regret)

@@ -38,6 +38,7 @@ def explorations() -> Any:
     notation=NOTATION,
     role="step",
     rests_on=["hcb.thm6.jensen.tangent"],
+    budget=verify.Budget(instances=1000),
     control={"extra": 1},
     control_statement="They sum to at most `|A| log(T/(|A| + 1))`.",
     source="Theorem 6, step 3",

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import hcb
 import verify
 from verify.papers.derivation import Derivation, sequences, within_rate
+from verify.papers.gaps import worst_over
 from verify.papers.li import PAPER, theorem
 from verify.papers.li.counting import ARMS, T, delta, i, m, w, z
 from verify.papers.li.coverage import SLIDE
@@ -78,7 +79,7 @@ def constants() -> Any:
     rests_on=["cmab.theorem.chain", "cmab.pmc.constants"],
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",
-    budget=verify.Budget(instances=8, samples=30),
+    budget=verify.Budget(instances=12, samples=30),
     deep=verify.Budget(instances=24, samples=96, given={"rounds": 2_000_000}),
 )
 def main_theorem(rng: Any, problem: hcb.Coverage, rounds: int, make: str = "cucb-mt") -> Any:
@@ -132,8 +133,12 @@ def saving_rate(power: int = 1) -> Any:
 def worst_regret(rng: np.random.Generator, make: str, sources: int, targets: int, rounds: int) -> float:
     """The largest regret over a grid of gaps, when each source spreads evenly and one has more to give."""
     best = np.arange(sources) == rng.integers(sources)
-    rows = (np.outer(0.5 + gap * (best - 0.5), np.ones(targets) / targets) for gap in GAPS)
-    return float(max(hcb.simulate(make, hcb.Coverage(p, 1, True), rounds, rng).regret[-1] for p in rows))
+
+    def regret(gap: float) -> Any:
+        rows = np.outer(0.5 + gap * (best - 0.5), np.ones(targets) / targets)
+        return hcb.simulate(make, hcb.Coverage(rows, 1, True), rounds, rng).regret[-1]
+
+    return float(worst_over(GAPS, rounds, regret))
 
 
 def saving_plot(rng: np.random.Generator) -> verify.Plot:

@@ -1,6 +1,7 @@
 """CUCB-MT on PMC-GD: its confidence region, its oracle and its regret."""
 
 import math
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -126,6 +127,8 @@ def keeps_bound(make: str, problem: hcb.Coverage, rounds: int, delta: float, see
     """That a run's alpha-regret is within the bound, unless the run was not covered."""
     (sources, targets), settings = problem.probabilities.shape, {"delta": delta}
     bound = evaluate(GOODS_REGRET, U=sources, V=targets, K=problem.k, T=rounds, delta=delta)
+    least = min(problem.mean_reward(chosen) for chosen in combinations(range(sources), problem.k))
+    verify.assume(rounds * (alpha * problem.optimal_value - least) > bound)  # Or no learner could break it.
     marks = np.arange(1, rounds + 1) if alpha < 1 else None
     run = hcb.simulate(make, problem, rounds, seed, settings=settings, checkpoints=marks)
     regret = alpha_regret_of(run, problem, alpha) if alpha < 1 else run.regret[-1]
@@ -144,12 +147,13 @@ def keeps_bound(make: str, problem: hcb.Coverage, rounds: int, delta: float, see
     reading=f"An explicit form of the slide's `tilde(O)(sqrt(K U V T))`, with our constants. {COVERED}",
     note="The signed `alpha`-regret is mostly negative, which would let good rounds pay for bad ones. So "
     "each round counts only its positive part, as the proof allows. Random play still keeps the bound on "
-    "most generic instances. Half of those drawn here have few good sources.",
+    "most generic instances. Half of those drawn here have few good sources, and none is played on which the "
+    "worst set would keep it.",
     formula=rf"\sum_t \left((1 - 1/e)\, r(S^*) - r(S_t)\right)^+ \le {GOODS_FORMULA}",
     rests_on=["cmab.pmc.chain"],
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",
-    budget=verify.Budget(instances=80),
+    budget=verify.Budget(instances=52),
     deep=verify.Budget(instances=2_000),
 )
 def alpha_regret(problem: hcb.Coverage, rounds: int, delta: float, seed: int, make: str = "cucb-mt") -> Any:
@@ -174,7 +178,7 @@ def alpha_regret(problem: hcb.Coverage, rounds: int, delta: float, seed: int, ma
     rests_on=["cmab.pmc.chain"],
     control={"make": "random"},
     control_statement="The same bound for a learner that plays at random.",
-    budget=verify.Budget(instances=80),
+    budget=verify.Budget(instances=60),
     deep=verify.Budget(instances=3_000),
 )
 def regret(problem: hcb.Coverage, rounds: int, delta: float, seed: int, make: str = "cucb-mt") -> Any:

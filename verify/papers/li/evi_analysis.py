@@ -52,11 +52,12 @@ def radii() -> list[verify.Comparison]:
 def squares_over_steps(constant: sp.Expr) -> Derivation:
     """The sum of q F^2, for an F that depends only on the step. Each step's occupancies sum to 1."""
     (q,) = sequences("q", nonnegative=True)
+    fixed, by_step = (constant**2).as_independent(h, as_Add=False)
     return (
         Derivation(sp.Sum(sp.Sum(q[h, i] * constant**2, PAIRS), STEPS))
         .given(sp.Eq(sp.Sum(q[h, i], PAIRS), 1), over=(STEPS,))
         .equals(sp.Sum(constant**2, STEPS))
-        .equals(sp.factor(sp.summation(constant**2, STEPS)))
+        .equals(fixed * sp.factor(sp.summation(sp.expand(by_step), STEPS)))
     )
 
 

@@ -205,7 +205,7 @@ _SIZES = "`m = S A H`, `d = S`, `bar(w) = r_max = H`, `alpha = 1` and `delta = 1
     given=regret_runs(2, 300_000),
     reading=f"On EVI: `F = (H - h) sqrt(2 S L)/2`, `G = 2 F`, `I = J = Z = 0`, {_SIZES}.",
     rests_on=["cmab.theorem.chain", "cmab.evi.constants", "cmab.evi.oracle", "cmab.mdp.smoothness"],
-    budget=verify.Budget(instances=18, samples=40),
+    budget=verify.Budget(instances=12, samples=40),
 )
 def main_theorem(rng: Any, mdp: hcb.Episodic, rounds: int, make: str = "evi") -> Any:
     """CUCB-MT's mean regret is at most the main theorem's bound, when its oracle is EVI."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import linprog
+from scipy.optimize import LinearConstraint, milp
 
 import hcb
 import verify
@@ -153,9 +153,11 @@ def occupancy(p: Array, policies: Array, starts: Array) -> Array:
     return np.asarray(q)
 
 
-def maximum(gain: Any, *constraints: Any) -> float:
-    """The largest gain . x over x >= 0, under `linprog`'s constraints."""
-    solved: Any = linprog(np.negative(gain), *constraints)
+def maximum(gain: Any, bounded: Any, bounds: Any, fixed: Any, values: Any) -> float:
+    """The largest gain . x over x >= 0, with bounded x <= bounds and fixed x = values."""
+    lower, upper = np.r_[np.full(len(bounds), -np.inf), values], np.r_[bounds, values]
+    rows = LinearConstraint(np.vstack([bounded, fixed]), lower, upper)
+    solved: Any = milp(np.negative(gain), constraints=rows)  # It starts sooner than linprog.
     return -float(solved.fun)
 
 

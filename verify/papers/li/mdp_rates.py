@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 import hcb
 import verify
+from verify.papers.derivation import order_of
 from verify.papers.li import PAPER, ovi_analysis
 from verify.papers.li.counting import T, delta
 from verify.papers.li.mdp_bounds import LARGER_LOG, A, H, S
@@ -125,7 +126,7 @@ def dimensions(power: int = 3) -> Any:
     log = sp.log(S * A * H * T)
     stated = sp.sqrt(H**power * S * A * T * log) + H**3 * S**2 * A * log**2
     bound = ovi_analysis.by_the_theorem().subs(delta, 1 / T)
-    order = verify.order_of(bound, H, S, A, T, L)
+    order = order_of(bound, H, S, A, T, L)
     with_logarithms = order.subs(L, LARGER_LOG.subs(delta, 1 / T))
     return [verify.big_o(bound, order, H, S, A, T, L), verify.big_o(with_logarithms, stated, H, S, A, T)]
 

@@ -1,6 +1,7 @@
 """EXP3's regret against an adversary."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,15 @@ def rewards_of(arms: int, decoy: float, rest: float, best: int, rounds: int) -> 
     return rewards
 
 
-def regret_range(arms: int, decoy: float, rest: float, best: int, rounds: int) -> tuple[float, float]:
+@lru_cache(maxsize=2)
+def table_of(arms: int, decoy: float, rest: float, best: int, rounds: int) -> tuple[hcb.Table, float]:
+    """The problem, and its best arm's total. An instance's draws all share them."""
     rewards = rewards_of(arms, decoy, rest, best, rounds)
-    total = rewards.sum(axis=0).max()
+    return hcb.Table(rewards), rewards.sum(axis=0).max()
+
+
+def regret_range(arms: int, decoy: float, rest: float, best: int, rounds: int) -> tuple[float, float]:
+    _, total = table_of(arms, decoy, rest, best, rounds)
     return total - rounds, total - rest * rounds
 
 
@@ -52,8 +59,8 @@ def exp3_regret(
     rng: Any, arms: int, decoy: float, rest: float, best: int, rounds: int, make: Any = "exp3"
 ) -> Any:
     """On any sequence of rewards, EXP3's mean regret against the best arm is within Auer's bound."""
-    rewards = rewards_of(arms, decoy, rest, best, rounds)
-    run = hcb.simulate(make, hcb.Table(rewards), rounds, rng)
+    table, total = table_of(arms, decoy, rest, best, rounds)
+    run = hcb.simulate(make, table, rounds, rng)
     gamma = getattr(run.spec, "gamma", 0.1)
-    bound = (math.e - 1) * gamma * rewards.sum(axis=0).max() + arms * math.log(arms) / gamma
+    bound = (math.e - 1) * gamma * total + arms * math.log(arms) / gamma
     return verify.at_most(run.regret[-1], bound)

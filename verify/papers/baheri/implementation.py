@@ -66,7 +66,7 @@ def ridge(problem: Any, settings: Any, rounds: int, seed: int, make: str, scale:
 
 def rank(run: Any, t: int, path: list[int], side: int = 0) -> tuple[float, float]:
     """Higher is better: first the least excess over the thresholds, then the upper bound."""
-    excess = max(run.cost_bounds[t, side, path] - run.spec.thresholds)
+    excess = max((run.cost_bounds[t, side].take(path) - run.spec.thresholds).tolist())
     return -max(excess, 0), run.upper_bounds[t, path[-1]] if excess <= 0 else 0
 
 

@@ -140,7 +140,7 @@ def regret_ratio(rounds: int) -> float:
     features = np.zeros((rounds + 1, 4, 3))
     features[0, 2, 1], features[0, 3, 2] = 0.5, 1  # The longer child is played, and is worthless.
     features[1:, 2:] = _arms(rounds, 3, 2)
-    parents = np.array([[-1, 0, 0, 0], *[[-1, -1, 0, 1]] * rounds])
+    parents = np.repeat([[-1, 0, 0, 0], [-1, -1, 0, 1]], [1, rounds], axis=0)
     problem = hcb.Hierarchical(parents, features, [0, 1, 0], np.zeros((2, 3)), [1, 1], noise=0)
     run: Any = hcb.simulate("hc-ucb", problem, rounds + 1, 0, settings=_SETTINGS, record=True)
     every, means = np.arange(rounds + 1), features @ problem.theta

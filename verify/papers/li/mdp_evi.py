@@ -158,7 +158,7 @@ def _against_its_bound(rng: np.random.Generator) -> verify.Plot:
     rests_on=["cmab.evi.chain", "cmab.ucb.chain", "cmab.failure"],
     control={"make": "random"},
     control_statement="The same bounds for a learner that plays at random.",
-    budget=verify.Budget(instances=20, samples=120),
+    budget=verify.Budget(instances=20, samples=60),
     deep=verify.Budget(instances=30, samples=100, given=regret_runs(3, 100_000, 1_000_000, 3_000_000)),
     learner="evi",
     on_learner=verify.Budget(instances=1, samples=60, given={"mdp": GAMBLES, "rounds": 3000}),

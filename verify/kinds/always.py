@@ -59,7 +59,7 @@ def search(trial: Trial, stored: Witness | None) -> Outcome:
         first: Any = counterexample.args
     else:
         return _unrefuted(hunt)
-    return _refuted(hunt, [first], simplify=not trial.is_control)
+    return _refuted(hunt, [first], simplify=True)
 
 
 def replay(trial: Trial, witness: Witness) -> Witness | str:

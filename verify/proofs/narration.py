@@ -136,6 +136,10 @@ class _Narrator:
 
         A last line that only rearranges what came before is left out, unless it is to `conclude`.
         """
+        with self.printer.scope():
+            return self._lines(node, conclude)
+
+    def _lines(self, node: _Tree, conclude: bool) -> list[Line]:
         lines: list[Line] = []
         claim, cited = node.goal.claim, list[_Tree]()
         sources: dict[Term, _Tree] = {}  # The step that added each hypothesis.
@@ -158,8 +162,8 @@ class _Narrator:
     def _together(self, formulas: Sequence[Term]) -> str:
         return _listed([self._shown(formula) for formula in formulas])
 
-    def _introduce(self, variable: Term, node: _Tree) -> str:
-        return self.printer.introduce(variable, [node.goal.claim, *node.goal.given])
+    def _introduce(self, variable: Term, node: _Tree, *others: Term) -> str:
+        return self.printer.introduce(variable, [node.goal.claim, *node.goal.given, *others])
 
     def _forward(self, node: _Tree, sources: Mapping[Term, _Tree]) -> Line | None:
         rule, terms = node.step.rule, node.terms
@@ -168,7 +172,8 @@ class _Narrator:
             is_told_later = any(terms[0] in formula.parts[0].parts for formula in inductions)
             return None if is_told_later else self._intermediate(terms[0], node.children[0])
         if rule == "choose":
-            index, chosen = self._introduce(terms[1], node), at(*terms)
+            running = map(real, self.printer.indices.values())  # It is one value of such an index.
+            index, chosen = self._introduce(terms[1], node, *running), at(*terms)
             if chosen.head == "==" and chosen.parts[0].head in ("max_over", "min_over"):
                 return _line(f"Let `{index}` be where {self._shown(chosen.parts[0])} is attained.")
             return _line(f"Choose `{index}` such that {self._shown(chosen)}.")
@@ -178,11 +183,10 @@ class _Narrator:
                 f"There {old} is {new}, so the claim reads {self._shown(node.children[0].goal.claim)}."
             )
         if rule == "detach" and (source := sources.get(terms[0])) and source.step.rule in ("cite", "lemma"):
-            return (
-                self._induction(source, sources)
-                if source.fact == "induction"
-                else self._theorem(source, node)
-            )
+            with self.printer.scope():
+                if source.fact == "induction":
+                    return self._induction(source, sources)
+                return self._theorem(source, node)
         if node.fact == "swapped_sums" and node.added:
             return _line(f"Swapping the two sums gives {self._shown(node.added[0])}.")
         return None

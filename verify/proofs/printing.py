@@ -1,6 +1,7 @@
 """Terms as plain text in sympy's notation, which the report typesets. It needs no sympy."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from fractions import Fraction
 from itertools import chain, count
 
@@ -36,6 +37,13 @@ class Printer:
         """Give it a name that no symbol around it has. Its label starts with the name that it would like."""
         self.names[variable] = self._unused([str(variable.label).partition("#")[0]], around)
         return self.names[variable]
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Names that are given inside it end with it. A subproof may use an outer variable afresh."""
+        outer = dict(self.names)
+        yield
+        self.names = outer
 
     def goal(self, goal: Goal) -> str:
         given = ", ".join(f"`{self(hypothesis)}`" for hypothesis in goal.given)

@@ -106,6 +106,13 @@ def test_the_sentences_follow_the_certificate(judge):
     assert any("`1 + u <= exp(u)`" in step for step in steps)
 
 
+def test_a_chosen_index_keeps_its_name_after_a_subproof_that_runs_over_the_same_range(judge):
+    largest, total = max_over(P[t, s], ROUNDS), Sum(P[t, s], ROUNDS)
+    outline = str(judge(at_most(Sum(p[s] * largest, STATES), Sum(p[s] * total, STATES))).evidence["outline"])
+    assert "Let `t_1` be where `max_over(P[t, s], (t, 1, n))` is attained" in outline
+    assert "0 <= Sum(P[t, s], (t, 1, n)) - P[t_1, s]" in outline
+
+
 def test_a_step_that_fails_only_at_length_ends_the_search_for_its_proof_early(judge, monkeypatch):
     """The harmonic sum passes 3 at n = 11, beyond the first look."""
     spent, spend = [], Budget.spend

@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import strategies as st
 
 import hcb
-from verify.strategies.domain import KnownDomain, require_sizes
+from verify.strategies.domain import KnownDomain, counted, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, integers, scales
 
 _GAPS, _HEIGHTS = scales(0.001, 1), st.sampled_from([0.5, 0, 1])
@@ -34,7 +34,7 @@ def bandits(*, max_arms: int = 8, top_k: bool = False) -> st.SearchStrategy[hcb.
         return 2 <= arms <= max_arms and problem.k in (range(1, arms) if top_k else [None])
 
     return KnownDomain(
-        f"Bernoulli bandits with 2 to {max_arms} arms{', of which k are played' if top_k else ''}",
+        f"Bernoulli bandits with {counted(2, max_arms, 'arm')}{', of which k are played' if top_k else ''}",
         lambda draw: hcb.Bandit(*draw_arms(draw, max_arms, top_k)),
         contains,
         lambda problem: [problem.means],

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import hcb
 from hcb.maths.arrays import Floats
 from verify.strategies.bandit import draw_arms
-from verify.strategies.domain import KnownDomain, require_sizes
+from verify.strategies.domain import KnownDomain, counted, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, integers
 
 _DENSITIES = st.sampled_from([1, 0.6, 0.3])
@@ -30,7 +30,7 @@ def cascades(*, max_items: int = 6) -> st.SearchStrategy[hcb.Cascade]:
     """
     require_sizes(2, max_items=max_items)
     return KnownDomain(
-        f"cascades of 2 to {max_items} items",
+        f"cascades of {counted(2, max_items, 'item')}",
         lambda draw: hcb.Cascade(*draw_arms(draw, max_items, top_k=True)),
         lambda problem: type(problem) is hcb.Cascade and problem.k < len(problem.probabilities) <= max_items,
         _split,
@@ -117,7 +117,7 @@ def coverage_problems(
     def join(problem: hcb.Coverage, rows: Floats) -> Any:
         return _join(problem, rows / np.maximum(1, rows.sum(axis=1, keepdims=True) * problem.exclusive))
 
-    sizes = f"up to {max_k} of 2 to {max_sources} sources, for up to {max_targets} targets"
+    sizes = f"up to {max_k} of {counted(2, max_sources, 'source')}, for {counted(1, max_targets, 'target')}"
     kind = {True: "exclusive ", False: "independent ", None: ""}[exclusive]
     return KnownDomain(f"{kind}coverage problems that choose {sizes}", sample, contains, _split, join)
 

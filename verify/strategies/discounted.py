@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import hcb
 from hcb.maths.arrays import Floats
 from verify.errors import UsageError
-from verify.strategies.domain import KnownDomain, require_sizes
+from verify.strategies.domain import KnownDomain, counted, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, integers, normalised
 
 _EVENNESS = st.sampled_from([1, 0.3, 5])
@@ -72,7 +72,8 @@ def discounted_mdps(
         return replace(mdp, rewards=rewards, transitions=normalised(weights), discount=discount)
 
     text = (
-        f"discounted MDPs with 2 to {max_states} states, 2 to {max_actions} actions, rewards from {least} "
-        f"to 1 and a discount from 0 to {max_discount:g}{', whose episodes may end' if ending else ''}"
+        f"discounted MDPs with {counted(2, max_states, 'state')}, {counted(2, max_actions, 'action')}, "
+        f"rewards from {least} to 1 and a discount from 0 to {max_discount:g}"
+        f"{', whose episodes may end' if ending else ''}"
     )
     return KnownDomain(text, sample, contains, split, join)

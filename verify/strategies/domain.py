@@ -41,6 +41,11 @@ class KnownDomain(st.SearchStrategy[T]):
         return self.text
 
 
+def counted(least: int, most: int, noun: str) -> str:
+    """Such as "2 to 4 states", "2 states" or "1 state"."""
+    return f"{most if least == most else f'{least} to {most}'} {noun}{'s' * (most > 1)}"
+
+
 def require_sizes(least: int, **sizes: Any) -> None:
     for name, size in sizes.items():
         if not hasattr(size, "__index__") or size < least:

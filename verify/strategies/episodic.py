@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import hcb
 from hcb.maths.arrays import Floats
-from verify.strategies.domain import KnownDomain, require_sizes
+from verify.strategies.domain import KnownDomain, counted, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, integers, normalised
 
 _EVENNESS = st.sampled_from([1, 0.3, 5])
@@ -38,7 +38,8 @@ def episodic_mdps(
         )
 
     return KnownDomain(
-        f"episodic MDPs with 2 to {max_states} states, 2 to {max_actions} actions and 2 to {max_steps} steps",
+        f"episodic MDPs with {counted(2, max_states, 'state')}, {counted(2, max_actions, 'action')} and "
+        f"{counted(2, max_steps, 'step')}",
         lambda draw: _sample(draw, *(draw(integers(2, most)) for most in limits)),
         contains,
         lambda mdp: [mdp.rewards, mdp.transitions, *[mdp.start] * np.ndim(mdp.start)],

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import hcb
 from hcb.maths.arrays import Floats
-from verify.strategies.domain import KnownDomain, require_sizes
+from verify.strategies.domain import KnownDomain, counted, require_sizes
 from verify.strategies.numbers import COINS, GENERATORS, GRAINS, in_positive_ball, integers, into_ball
 
 MAX_NOISE, MAX_SLACK = 2.0, 1.5
@@ -75,8 +75,9 @@ def linear_problems(
         return hcb.Linear(into_ball(theta), MAX_NOISE * abs(float(noise)), features, problem.arms)
 
     text = (
-        f"linear bandits with 2 to {max_arms} {'changing ' if changing else ''}arms in up to {max_dim} "
-        f"dimensions, means from {-1 if signed else 0} to 1 and noise up to {MAX_NOISE:g}"
+        f"linear bandits with {counted(2, max_arms, 'changing arm' if changing else 'arm')} in "
+        f"{counted(1, max_dim, 'dimension')}, means from {-1 if signed else 0} to 1 and noise up to "
+        f"{MAX_NOISE:g}"
     )
     return KnownDomain(text, sample, contains, split, join, low=-1.0 if signed else 0.0)
 
@@ -115,8 +116,9 @@ def hierarchical_problems(
             and in_positive_ball(problem.theta, problem.cost_thetas, *_features(problem))
         )
 
-    sizes = f"up to {max_trees} trees of {min_levels} to {max_levels} levels, in up to {max_dim} dimensions"
-    return KnownDomain(f"hierarchical bandits with {sizes}", sample, contains, _split, _join)
+    trees = f"{counted(1, max_trees, 'tree')} of {counted(min_levels, max_levels, 'level')}"
+    text = f"hierarchical bandits with {trees}, in {counted(1, max_dim, 'dimension')}"
+    return KnownDomain(text, sample, contains, _split, _join)
 
 
 def vectors(rng: np.random.Generator, grain: int, *shape: int) -> Floats:

@@ -37,6 +37,11 @@ def budgets(draw):
         (SMALL.filter(lambda n: n % 2), f"{IN_SMALL}, where they meet a condition"),
         (st.sampled_from([i / 2 for i in range(99)]), "one of 99 numbers from 0 to 49"),
         (st.sampled_from([min, max]), "one of min, max"),
+        (st.integers(2, 2), "exactly 2"),
+        (
+            verify.strategies.episodic_mdps(max_states=3, max_actions=2, max_steps=2),
+            "episodic MDPs with 2 to 3 states, 2 actions and 2 steps",
+        ),
         (
             budgets(),
             f"budgets, made from (rounds: {IN_SMALL}; spent: whole numbers from 0 to 5, within ends that "

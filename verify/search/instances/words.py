@@ -302,6 +302,8 @@ def _if_dependent(variants: Variants, *ends: str) -> str:
 
 
 def _from_to(kind: str, low: float | None, high: float | None) -> str:
+    if low is not None and low == high:
+        return f"exactly {shown(low, 6)}"
     start = "" if low is None else f" from {shown(low, 6)}"
     end = "" if high is None else f" {'to' if start else 'up to'} {shown(high, 6)}"
     return f"{kind}{start}{end}" if start or end else f"all {kind}"

@@ -4,6 +4,7 @@ The claim runs on values that carry a mark if a random number went into them. Wh
 value, as for a branch, the mark is lost. So the claim is run again with those values forced other ways.
 """
 
+import inspect
 import operator
 import random
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -142,13 +143,9 @@ class _Tracer(Twin):
             x is not None for x in (*arguments, *keywords)
         )
         is_random = is_unseeded or any(traced.is_random for traced in inputs)
-        if is_random and (
-            result is None or "out" in keywords
-        ):  # It has changed one of them, as shuffle does.
-            for traced in inputs:
-                traced.mark()
-            for items in filter(lambda argument: type(argument) is list, arguments):
-                items[:] = [self.traced(self.bare(item), True) for item in items]
+        if is_random and (result is None or "out" in keywords):  # It has changed something, as shuffle does.
+            is_ours = home_of(called).startswith("hcb.")  # Our learners change only themselves.
+            self._mark(function, *(() if is_ours else (*arguments, keywords)))
         if called is hcb.simulate:  # Its seed sets nothing but what happens in the run.
             inputs = list(_traced_in((arguments[:3], arguments[4:], keywords | {"rng": None})))
             return self.traced(result, is_random, any(traced.is_random for traced in inputs))
@@ -157,6 +154,12 @@ class _Tracer(Twin):
             is_random and getattr(called, "__name__", "") in _SIZED_BY_VALUES and len(inputs) < 3
         )
         return self.traced(result, is_random, has_random_size)
+
+    def _mark(self, *changed: Any) -> None:
+        for traced in _traced_in(changed):
+            traced.mark()
+        for items in filter(lambda argument: type(argument) is list, changed):
+            items[:] = [self.traced(self.bare(item), True) for item in items]
 
     def traced(self, value: Any, is_random: bool, has_random_size: bool = False) -> Any:
         if value is None or value is NotImplemented:
@@ -189,7 +192,7 @@ class _Traced:
         self, tracer: _Tracer, value: Any, is_random: bool = False, has_random_size: bool = False
     ) -> None:
         vars(self).update(tracer=tracer, value=value, is_random=is_random, has_random_size=has_random_size)
-        vars(self)["owner"] = None  # The array that it is a part or a method of.
+        vars(self)["owner"] = None  # The array that it is a part of, or the object whose method it is.
 
     @property
     def may_set_a_size(self) -> bool:
@@ -257,7 +260,7 @@ class _Traced:
         return self.tracer.escaped(value) if self.is_random else value
 
     def _owning(self, part: Any) -> Any:
-        if isinstance(part, _Traced) and isinstance(self.value, np.ndarray):
+        if isinstance(part, _Traced) and (isinstance(self.value, np.ndarray) or inspect.ismethod(part.value)):
             vars(part)["owner"] = self
         return part
 

@@ -2,9 +2,11 @@
 
 import math
 
+import numpy as np
 import pytest
 from hypothesis import strategies as st
 
+import hcb
 import verify
 from verify import at_least, at_most, equal, in_expectation
 
@@ -89,6 +91,32 @@ def test_an_assumption_makes_the_mean_conditional(audited):
 def test_it_takes_a_range_or_a_sigma(terms):
     with pytest.raises(verify.UsageError, match="exactly one"):
         in_expectation("mean", **terms)
+
+
+@pytest.mark.parametrize(("bound", "verdict"), [(0.5, "supported"), (0.4, "refuted")])
+def test_a_learner_puts_no_chance_into_what_it_is_shown(audited, bound, verdict):
+    def claim(rng):
+        features = np.full((2, 1), bound)
+        learner = hcb.algorithm("lints")(hcb.Spec(dim=1, ridge=1, alpha=1), rng)
+        learner.update(features, 0, rng.random())
+        return at_most(rng.random(), features[0, 0])
+
+    result = audited(in_expectation, claim, **UNIT)
+    assert result.verdict == verdict
+    assert verdict == "supported" or "right side is fixed" in result.reason
+
+
+@pytest.mark.parametrize(("chance", "verdict"), [(1e-12, "inconclusive"), (None, "refuted")])
+def test_a_learner_carries_the_chance_that_it_was_shown(audited, chance, verdict):
+    """After the reward r, the estimate is r / 2. So with the rare reward, the right side's mean is 1."""
+
+    def claim(rng):
+        features, spec = np.ones((1, 1)), hcb.Spec(dim=1, ridge=1, alpha=0)
+        learner = hcb.algorithm("linucb")(spec, None)
+        learner.update(features, 0, (rng.random() < chance) * 2 / chance if chance else 0.0)
+        return at_most(rng.random(), learner.upper_bounds(features)[0])
+
+    assert audited(in_expectation, claim, **POSITIVE).verdict == verdict
 
 
 def test_a_right_side_that_varies_only_in_a_far_tail_is_not_taken_as_fixed(audited):

@@ -257,7 +257,7 @@ def _overlap(a: Any, b: Any) -> bool:
 def _read(code: CodeType) -> tuple[str, set[str], set[str], list[str]]:
     """The code's digest, the attributes that it mentions, those that it assigns, and its globals."""
     steps = list(dis.get_instructions(code))
-    names = {step.argval for step in steps if "ATTR" in step.opname or step.opname == "LOAD_METHOD"}
+    names = {step.argval for step in steps if step.opname.endswith(("_ATTR", "LOAD_METHOD"))}
     assigned = {step.argval for step in steps if step.opname == "STORE_ATTR"}
     used = [step.argval for step in steps if step.opname == "LOAD_GLOBAL"]
     parts: list[Any] = [code.co_code, code.co_names, code.co_varnames, code.co_argcount, code.co_flags]

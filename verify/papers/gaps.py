@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from hcb.maths.arrays import Floats
+Floats = NDArray[np.float64]
 
 
 def worst_over(gaps: Iterable[float], horizons: ArrayLike, regret: Callable[[float], ArrayLike]) -> Floats:

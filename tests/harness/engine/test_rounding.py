@@ -166,7 +166,10 @@ def test_an_identity_stands_where_the_digits_of_the_recheck_run_out(judge, exces
 @pytest.mark.parametrize(("step", "verdict"), [(0.1, "inconclusive"), (0.1001, "refuted")])
 def test_rounding_in_short_loops_puts_a_long_one_in_doubt(judge, step, verdict):
     def claim(n):
-        return at_most(1e9 * (sum(step for _ in range(n)) - n / 10), 0)
+        total = 0.0
+        for _ in range(n):  # From Python 3.12 on, sum makes up for its rounding.
+            total += step
+        return at_most(1e9 * (total - n / 10), 0)
 
     assert judge(verify.always, claim, {"n": N(1, 20_000)}, budget=SMALL).verdict == verdict
 

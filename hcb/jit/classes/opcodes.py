@@ -1,10 +1,14 @@
-"""Since Python 3.12, `super().name` is one instruction, which numba cannot read. This spells it out again."""
+"""Bytecode of Python 3.12 and later that numba cannot read: `super().name`, and comprehensions with `if`."""
 
+from collections.abc import Callable
+from functools import partialmethod
 from typing import Any
 
-from numba.core import ir
+from numba.core import bytecode, ir
 from numba.core.byteflow import TraceRunner
 from numba.core.interpreter import Interpreter
+
+_JUMPS = ("POP_JUMP_", "JUMP_", "NOT_TAKEN", "NOP", "EXTENDED_ARG")
 
 
 def _trace(runner: Any, state: Any, instruction: Any) -> None:
@@ -20,6 +24,20 @@ def _interpret(reader: Any, instruction: Any, item: str, res: str, home: str, th
     )
 
 
-def teach_super() -> None:
+def _with_ranges_joined(code: Any, remove: Callable[..., Any], ranges: list[Any]) -> Any:
+    """A comprehension lies in a range with a handler. numba removes that, unless an `if` has split it."""
+    joined = ranges[:1]
+    for following in ranges[1:]:
+        between = (step for offset, step in code.table.items() if joined[-1].end <= offset < following.start)
+        if following.target == joined[-1].target and all(step.opname.startswith(_JUMPS) for step in between):
+            joined[-1] = joined[-1]._replace(end=following.end)
+        else:
+            joined.append(following)
+    return remove(code, joined)
+
+
+def teach_numba() -> None:
+    if remove := getattr(bytecode.ByteCode, "remove_build_list_swap_pattern", None):
+        bytecode.ByteCode.remove_build_list_swap_pattern = partialmethod(_with_ranges_joined, remove)
     if not hasattr(TraceRunner, "op_LOAD_SUPER_ATTR"):
         TraceRunner.op_LOAD_SUPER_ATTR, Interpreter.op_LOAD_SUPER_ATTR = _trace, _interpret

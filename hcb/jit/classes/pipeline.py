@@ -13,11 +13,11 @@ from numba.core.errors import TypingError
 
 from hcb.jit.backend import PartCompiler
 from hcb.jit.classes import rewrite
-from hcb.jit.classes.opcodes import teach_super
+from hcb.jit.classes.opcodes import teach_numba
 from hcb.jit.classes.repair import FAULT, repair
 from hcb.jit.compiler import Part
 
-teach_super()
+teach_numba()
 
 _ADVICE = {  # For what a reason mentions, what to write in its place.
     r"(?i)\ba \w*dict\b|dict'>|DictType|\bCounter\b": "Write an array with an entry for each key, such as"

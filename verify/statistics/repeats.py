@@ -170,10 +170,22 @@ def _intercepted(note: Callable[[str], object], salt: int | None) -> Iterator[No
             note(f"{parts.pop()} {parts.pop()}")
         return found if salt is None else np.append(found, np.uint32(salt))
 
-    def legacy(seed: Any) -> int:
-        """RandomState reads a seed that is no integer as an array, to which the salt can be added."""
-        note(f"legacy {seed!r}")
-        return operator.index(seed if salt is None else None)  # type: ignore[arg-type]
+    class SeedOrPosition(int):
+        """RandomState reads both alike, and then compares only a seed with the largest that it allows."""
+
+        def __gt__(self, most: int) -> bool:
+            if most == 2**32 - 1:
+                note(f"legacy {self}")
+                if salt is not None:
+                    raise TypeError  # It then reads the seed as an array, to which the salt can be added.
+            return int(self) > most
+
+    def legacy(given: Any) -> int:
+        try:
+            return SeedOrPosition(operator.index(given))
+        except TypeError:
+            note(f"legacy {given!r}")
+            raise
 
     twister = sys.modules["numpy.random._mt19937"]
     salted = SimpleNamespace(**vars(np) | {"asarray": lambda seed: np.append(seed, salt or 0)})

@@ -109,3 +109,13 @@ def test_the_libraries_are_left_as_they_were(audited):
     before = draws()
     tail(audited, SEEDED["default_rng"], 1)
     assert draws() == before
+
+
+@pytest.mark.parametrize(("radius", "verdict"), [(1, "supported"), (-1, "refuted")])
+def test_putting_a_generator_back_as_it_was_sets_no_seed(audited, radius, verdict):
+    def draw(rng, n):
+        np.random.set_state(np.random.get_state())  # noqa: NPY002
+        return rng.normal()
+
+    result = tail(audited, draw, radius)
+    assert (result.verdict, "seed" in result.reason) == (verdict, False)

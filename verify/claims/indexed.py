@@ -114,8 +114,8 @@ def max_over(term: sp.Expr, *limits: Limit) -> sp.Expr:
 
     >>> import sympy as sp, verify
     >>> q, (a, A) = sp.IndexedBase("q"), sp.symbols("a A", positive=True, integer=True)
-    >>> verify.max_over(q[a], (a, 1, A)) - q[1]
-    -q[1] + max_over(q[a], (a, 1, A))
+    >>> verify.max_over(q[a], (a, 1, A)) >= q[1]
+    max_over(q[a], (a, 1, A)) >= q[1]
     """
     return MaxOver(_number(term, "max_over"), *_nested(limits, "max_over"))
 

@@ -32,8 +32,8 @@ def order_of(f: Expr | float, *growing: sp.Symbol, given: Given = ()) -> Expr:
     >>> import sympy as sp, verify
     >>> t, T, K = sp.symbols("t T K", positive=True, integer=True)
     >>> regret = K + sp.Sum(2 * sp.sqrt(K / t), (t, 1, T))
-    >>> verify.order_of(regret, T, K)
-    sqrt(K)*sqrt(T) + K
+    >>> verify.order_of(regret, T, K) == K + sp.sqrt(K * T)
+    True
     >>> verify.order_of(regret, T, K, given=[T >= K])
     sqrt(K)*sqrt(T)
     """

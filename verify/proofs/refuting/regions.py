@@ -168,8 +168,10 @@ class Region:
 
     @cached_property
     def _repairs(self) -> list[Repair]:
+        if not self.space.stages:
+            return []
         trial = np.empty((self.dimension, 6))
-        for unknown, block in self.slots if self.space.stages else ():
+        for unknown, block in self.slots:
             values = np.random.default_rng(block.start).random((block.size, 6)) * 2
             if block.size > 1:  # Steep ones tell a method that is right from one that is lucky.
                 values[:, :2] = np.geomspace([1e-3, 1e3], [1e3, 1e-3], block.size)

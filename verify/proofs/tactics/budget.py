@@ -28,7 +28,8 @@ class Budget:
         self._until_review -= units
         if self._until_review < 0:
             self._until_review = math.inf
-            self.left -= _ALL * self._is_in_vain()
+            if self._is_in_vain():
+                self.left -= _ALL
         if self.left < 0:
             raise Exhausted
 
